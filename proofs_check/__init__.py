@@ -1,0 +1,1 @@
+"""The trusted checker: it reads a statement and replays its certificate."""

@@ -1,0 +1,26 @@
+"""Does the posterior find the truth? Bayesian consistency with machine-checked mathematics."""
+
+import importlib
+
+# Each public name, under the module that defines it. A module is imported on first use: SymPy alone costs 300 ms.
+_PUBLIC = {
+    "errors": "SymconsError InputError Undecided TimeLimit",
+    "results.base": "Result Status",
+    "distributions.laws": "Distribution",
+    "distributions.reading": "distribution",
+}
+_HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
+__all__ = list(_HOME)
+
+
+def __getattr__(name: str) -> object:
+    if name in ("testing", "plots"):
+        return importlib.import_module(f"{__name__}.{name}")
+    if name not in _HOME:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(importlib.import_module(f"{__name__}.{_HOME[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "plots", "testing"]

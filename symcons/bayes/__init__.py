@@ -1,0 +1,1 @@
+"""Posteriors, and whether they find the truth."""

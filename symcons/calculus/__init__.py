@@ -1,0 +1,1 @@
+"""Expectations, divergences, likelihood monotonicity and concentration bounds, from the density."""

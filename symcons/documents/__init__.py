@@ -1,0 +1,1 @@
+"""From a manuscript to located steps to verdicts."""

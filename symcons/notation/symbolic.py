@@ -1,0 +1,107 @@
+"""Terms to and from SymPy. SymPy simplifies on construction, so nothing that passes through here is trusted."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+import sympy
+
+from proofs_check.terms import App, Num, Relation, Term, Var, call
+from symcons.errors import InputError
+from symcons.notation.reading import MAX_BITS, as_term
+from symcons.notation.text import show
+
+MAX_FACTORIAL = 20_000
+OPERATIONS = {"+": sympy.Add, "*": sympy.Mul, "neg": lambda x: -x, "/": lambda x, y: x / y, "**": sympy.Pow}
+CONSTANTS = {sympy.pi: "pi", sympy.E: "E", sympy.oo: "oo", sympy.true: "True", sympy.false: "False"}
+
+
+def to_sympy(term: Term | Relation, symbols: Mapping[str, Any] | None = None) -> Any:
+    """A variable becomes its entry in `symbols`, or else a plain symbol of its name."""
+    if isinstance(term, Relation):
+        return sympy.Rel(to_sympy(term.left, symbols), to_sympy(term.right, symbols), term.op)
+    if isinstance(term, Num):
+        return sympy.Rational(term.value.numerator, term.value.denominator)
+    if isinstance(term, Var):
+        return symbols[term.name] if symbols and term.name in symbols else sympy.Symbol(term.name)
+    assert isinstance(term, App)
+    args = [to_sympy(arg, symbols) for arg in term.args]
+    if _explodes(term.head, args):
+        raise InputError(f"{show(term)[:60]} is too large a number to compute with")
+    operation = OPERATIONS.get(term.head) or getattr(sympy, term.head)
+    return operation(*args) if args else operation
+
+
+def _explodes(head: str, args: list[Any]) -> bool:
+    """Whether SymPy would expand the call into a number of millions of digits."""
+    if head == "**" and args[1].is_Rational:
+        coefficient = args[0].as_coeff_Mul(rational=True)[0] if not args[0].is_number else args[0]
+        size = max((max(abs(r.p), r.q).bit_length() - 1 for r in coefficient.atoms(sympy.Rational)), default=0)
+        return bool(size * abs(args[1]) > MAX_BITS)
+    grows = head in ("gamma", "factorial", "loggamma", "digamma", "binomial", "zeta")
+    return grows and all(a.is_Rational for a in args) and bool(min(map(abs, args)) > MAX_FACTORIAL)
+
+
+def from_sympy(expr: Any) -> Term:
+    """The expression as an author would order it. Forms outside the table of functions keep SymPy's names."""
+    if getattr(expr, "is_Matrix", False):
+        return App("Matrix", tuple(App("Tuple", tuple(map(from_sympy, row))) for row in expr.tolist()))
+    if expr in CONSTANTS:
+        return App(CONSTANTS[expr])
+    if expr is sympy.S.NegativeInfinity:
+        return -App("oo")
+    if expr.is_Rational:
+        return Num(Fraction(expr.p, expr.q))
+    if expr.is_Float:
+        return as_term(sympy.sstr(expr, full_prec=False))
+    if expr.is_Symbol:
+        return Var(expr.name)
+    if expr.is_Add:
+        return _sum(expr)
+    if expr.is_Mul or expr.is_Pow:
+        return _quotient(expr)
+    args = tuple(map(from_sympy, expr.args))
+    match "Tuple" if isinstance(expr, sympy.Tuple) else getattr(expr, "rel_op", type(expr).__name__):
+        case "polygamma" if expr.args[0] == 0:
+            return call("digamma", args[1])
+        case "Min" | "Max" as head:
+            return reduce(lambda left, right: call(head, left, right), args)
+        case head:
+            return App(head, args)
+
+
+def _sum(expr: Any) -> Term:
+    terms = expr.as_ordered_terms()
+    first = next((t for t in terms if not _is_negated(t)), terms[0])  # 1 - p, not -p + 1
+    terms.remove(first)
+    return App("+", tuple(map(from_sympy, [first, *terms])))
+
+
+def _is_negated(expr: Any) -> bool:
+    return bool(expr.as_coeff_Mul()[0].is_extended_negative)
+
+
+def _quotient(expr: Any) -> Term:
+    coefficient, rest = expr.as_coeff_Mul(rational=True)
+    top, bottom = ([Num(Fraction(abs(part)))] * (abs(part) != 1) for part in (coefficient.p, coefficient.q))
+    above: list[Term] = [*top]
+    below: list[Term] = [*bottom]
+    for factor in sorted(rest.as_ordered_factors(), key=lambda f: f.is_Function and not f.is_number):
+        base, exponent = factor.args if factor.is_Pow else (factor, sympy.S.One)
+        if exponent.is_Rational and exponent < 0:
+            below.append(_power(base, -exponent))
+        else:
+            above.append(_power(base, exponent))
+    size = _product(above) / _product(below) if below else _product(above)
+    return -size if coefficient < 0 else size
+
+
+def _power(base: Any, exponent: Any) -> Term:
+    if exponent == sympy.S.Half:
+        return call("sqrt", from_sympy(base))
+    return from_sympy(base) if exponent == 1 else from_sympy(base) ** from_sympy(exponent)
+
+
+def _product(factors: list[Term]) -> Term:
+    return App("*", tuple(factors)) if len(factors) > 1 else factors[0] if factors else Num(Fraction(1))

@@ -1,0 +1,206 @@
+"""Terms as LaTeX, in the order in which they are written."""
+
+import re
+from typing import Any, NamedTuple
+
+from proofs_check.terms import App, Num, Relation, Term, Var, subterms
+from symcons.notation.reading import as_term, is_sympy
+from symcons.notation.symbols import CONSTANTS, FENCES, FUNCTION_NAMES, RELATION_SIGNS, symbol_latex
+from symcons.notation.text import (
+    ATOM,
+    POWER,
+    PRODUCT,
+    RELATION,
+    SUM,
+    binding,
+    is_connective,
+    show,
+    spelled_out,
+    without_sign,
+)
+
+TALL = re.compile(r"\\(frac|sum|prod|int|binom|left|begin)(?![a-z])")
+OPEN_ENDED = ("Sum", "Product", "Integral", "Limit", "Derivative")
+
+
+class Math(NamedTuple):
+    """A formula, for a terminal and for LaTeX's math mode. `latex` is trusted: never put a user's text in it."""
+
+    text: str
+    latex: str
+
+
+def math(value: Any) -> Math:
+    """Both forms of a term, a relation, a SymPy expression, a number, or the text of a term."""
+    if isinstance(value, Math):
+        return value
+    if is_sympy(value) or getattr(value, "is_Matrix", False):
+        from symcons.notation.symbolic import from_sympy
+
+        value = from_sympy(value)
+    term = value if isinstance(value, Relation) else as_term(value)
+    return Math(show(term), latex(term))
+
+
+def latex(term: Term | Relation, least: int = RELATION, *, script: bool = False) -> str:
+    """Bracketed when it binds more loosely than `least`. In a `script`, a quotient takes a slash."""
+    if isinstance(term, Relation):
+        term = App(term.op, (term.left, term.right))
+    term = spelled_out(term)
+    text = _latex(term, script)
+    return text if _binding(term, script) >= least else _fenced(text)
+
+
+def _binding(term: Term, script: bool) -> int:
+    match term:
+        case App("/") if not script:
+            return PRODUCT if without_sign(term)[0] else POWER
+        case App("exp" | "factorial" | "loggamma"):
+            return POWER
+        case App(head) if head in OPEN_ENDED:
+            return PRODUCT
+        case Num(literal=text) if "e" in text.lower():
+            return PRODUCT
+    return binding(term)
+
+
+def _fenced(text: str, opening: str = "(", closing: str = ")") -> str:
+    if TALL.search(text):
+        opening, closing = r"\left" + opening, r"\right" + closing
+    return f"{opening}{' ' * opening[-1].isalpha()}{text}{closing}"
+
+
+def _latex(term: Term, script: bool) -> str:
+    negative, rest = without_sign(term)
+    if negative:
+        return "-" + latex(rest, POWER if without_sign(rest)[0] else PRODUCT, script=script)
+    match term:
+        case Num(literal=text):
+            return _numeral(text)
+        case Var(name):
+            return symbol_latex(name)
+        case App(name, ()):
+            return CONSTANTS.get(name) or symbol_latex(name)
+        case App("+", (first, *others)):
+            tail = (f" {'+-'[minus]} {latex(t, SUM + minus, script=script)}" for minus, t in map(without_sign, others))
+            return latex(first, SUM, script=script) + "".join(tail)
+        case App("*"):
+            return _product(_factors(term), script)
+        case App("/", (top, bottom)) if script:
+            return f"{latex(top, PRODUCT, script=True)}/{latex(bottom, POWER, script=True)}"
+        case App("/", (top, bottom)):
+            return rf"\frac{{{latex(top)}}}{{{latex(bottom)}}}"
+        case App("**", (base, exponent)):
+            return _power(base, exponent)
+    assert isinstance(term, App)
+    return _structure(term) or _function(term, script)
+
+
+def _numeral(text: str) -> str:
+    mantissa, _, exponent = text.lower().partition("e")
+    if not exponent:
+        return mantissa
+    return ("" if mantissa == "1" else rf"{mantissa} \times ") + f"10^{{{int(exponent)}}}"
+
+
+def _factors(term: Term) -> list[Term]:
+    return [f for arg in term.args for f in _factors(arg)] if isinstance(term, App) and term.head == "*" else [term]
+
+
+def _product(factors: list[Term], script: bool) -> str:
+    text = ""
+    for factor, following in zip(factors, [*factors[1:], None]):
+        ends_open = following is None and isinstance(factor, App) and factor.head in OPEN_ENDED
+        part = latex(factor, PRODUCT if ends_open else POWER, script=script)
+        # Side by side, `2 3` would read as 23, `2 \frac{1}{3}` as a mixed number, and `\log x\, y` as log(xy).
+        needs_dot = re.match(r"[\d.]", part) or (re.search(r"\d$", text) and re.match(r"\\frac\{\d+\}\{\d+\}", part))
+        text += (r" \cdot " if needs_dot else " ") * bool(text) + part
+    return text
+
+
+def _power(base: Term, exponent: Term) -> str:
+    text = latex(base, ATOM)
+    if isinstance(base, App) and base.head in (*FUNCTION_NAMES, "sqrt") and base.head not in ("gamma", "exp"):
+        text = _fenced(text)  # \log(x)^2 can be read in two ways
+    elif isinstance(base, Var) and ("^" in text or "'" in text):
+        text = f"({text})"
+    raised = latex(exponent, script=True)
+    return f"{text}^{raised}" if len(raised) == 1 else f"{text}^{{{raised}}}"
+
+
+def _function(term: App, script: bool) -> str:
+    args = [latex(arg, script=script) for arg in term.args]
+    match term.head:
+        case "exp" if _is_short(term.args[0]):
+            return _power(App("E"), term.args[0])
+        case "sqrt":
+            return rf"\sqrt{{{args[0]}}}"
+        case "factorial":
+            return latex(term.args[0], ATOM) + "!"
+        case "binomial":
+            return rf"\binom{{{args[0]}}}{{{args[1]}}}"
+        case "loggamma":
+            return rf"\log\Gamma{_fenced(args[0])}"
+        case "polygamma":
+            return rf"\psi^{{({args[0]})}}{_fenced(args[1])}"
+        case "besseli" | "besselk":
+            return f"{term.head[-1].upper()}_{{{args[0]}}}{_fenced(args[1])}"
+        case head if head in FENCES:
+            return _fenced(args[0], *FENCES[head])
+    name = FUNCTION_NAMES.get(term.head) or symbol_latex(term.head).replace(r"\mathrm", r"\operatorname", 1)
+    return name + _fenced(", ".join(args))
+
+
+def _is_short(exponent: Term) -> bool:
+    parts = list(subterms(exponent))
+    return len(parts) <= 12 and not any(isinstance(part, App) and part.head == "exp" for part in parts)
+
+
+def _structure(term: App) -> str:
+    """Relations, and the forms that come from SymPy to be displayed. Empty for a function."""
+    match term:
+        case App(head, args) if head in RELATION_SIGNS:
+            return f" {RELATION_SIGNS[head]} ".join(map(latex, args))
+        case App("And" | "Or" as head, args):
+            return rf" \text{{ {head.lower()} }} ".join(latex(a, SUM if is_connective(a) else RELATION) for a in args)
+        case App("Tuple", args):
+            return _fenced(", ".join(map(latex, args)))
+        case App("Matrix", rows):
+            cells = (" & ".join(map(latex, row.args)) for row in rows if isinstance(row, App))
+            return r"\begin{pmatrix} " + r" \\ ".join(cells) + r" \end{pmatrix}"
+        case App("Piecewise", branches):
+            return (
+                r"\begin{cases} "
+                + r" \\ ".join(_branch(*b.args) for b in branches if isinstance(b, App))
+                + r" \end{cases}"
+            )
+        case App("Integral", (body, *ranges)):
+            return _integral(latex(body, PRODUCT), [r.args for r in ranges if isinstance(r, App)])
+        case App("Sum" | "Product" as head, (body, *ranges)):
+            sign = r"\sum" if head == "Sum" else r"\prod"
+            limits = (map(latex, r.args) for r in reversed(ranges) if isinstance(r, App))
+            return "".join(f"{sign}_{{{i}={low}}}^{{{high}}} " for i, low, high in limits) + latex(body, PRODUCT)
+        case App("Limit", (body, variable, point, Var(side))):
+            mark = "" if side == "+-" or "oo" in show(point) else f"^{side}"
+            return rf"\lim_{{{latex(variable)} \to {latex(point, ATOM if mark else SUM)}{mark}}} {latex(body, PRODUCT)}"
+        case App("Derivative", (body, *orders)):
+            return "".join(_partial(*map(latex, o.args)) for o in orders if isinstance(o, App)) + latex(body, POWER)
+    return ""
+
+
+def _branch(value: Term, condition: Term) -> str:
+    return f"{latex(value)} & " + (
+        r"\text{otherwise}" if condition == App("True") else rf"\text{{if }} {latex(condition)}"
+    )
+
+
+def _integral(text: str, ranges: list[tuple[Term, ...]]) -> str:
+    for variable, *ends in ranges:
+        limits = "_{{{}}}^{{{}}}".format(*map(latex, ends)) if len(ends) == 2 else ""
+        text = rf"\int{limits} {text} \,\mathrm{{d}}{latex(variable)}"
+    return text
+
+
+def _partial(variable: str, order: str) -> str:
+    raised = "" if order == "1" else f"^{{{order}}}"
+    return rf"\frac{{\partial{raised}}}{{\partial {variable}{raised}}} "

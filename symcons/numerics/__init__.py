@@ -1,0 +1,1 @@
+"""Enclosures of masses and integrals, and the mpmath engine."""

@@ -1,0 +1,1 @@
+"""Hypothesis strategies, laws and assertions."""
