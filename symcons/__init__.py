@@ -8,6 +8,7 @@ _PUBLIC = {
     "results.base": "Result Status",
     "distributions.laws": "Distribution",
     "distributions.reading": "distribution",
+    "results.enclosure": "Enclosure Estimate",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
