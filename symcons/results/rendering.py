@@ -9,7 +9,11 @@ from symcons.results.blocks import Block, Display, Heading, Inline, Items, Parag
 
 WIDTH = 100
 PAGE_WIDTH = 78  # about how many characters of mathematics fit on a line of LaTeX
-PREAMBLE = "\\documentclass{article}\n\\usepackage{amsmath,amssymb}\n\\usepackage[margin=1in]{geometry}\n\\allowdisplaybreaks\n"
+PREAMBLE = r"""\documentclass{article}
+\usepackage{amsmath,amssymb}
+\usepackage[margin=1in]{geometry}
+\allowdisplaybreaks
+"""
 UNBROKEN_SPACE = "\N{NO-BREAK SPACE}"
 
 
