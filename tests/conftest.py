@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -21,3 +22,19 @@ def cli():
         return done
 
     return run
+
+
+@pytest.fixture
+def pdflatex(tmp_path):
+    """Compile a whole document, and return the log."""
+    if not shutil.which("pdflatex"):
+        pytest.skip("pdflatex is not installed")
+
+    def compile_document(document):
+        (tmp_path / "page.tex").write_text(document, encoding="utf-8")
+        command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "page.tex"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+        assert done.returncode == 0, done.stdout[-2000:]
+        return done.stdout
+
+    return compile_document
