@@ -1,14 +1,14 @@
 """Distributions as immutable values. Parameters are terms, so a model is a distribution with free symbols."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any
 
-from proofs_check.terms import Relation, Term, Var, substitute, variables
+from proofs_check.terms import App, Relation, Term, Var, lift, substitute, variables
 from symcons.distributions.families import FAMILIES
-from symcons.notation.reading import as_relations, as_term
+from symcons.notation.reading import INFINITY, as_relations, as_term
 from symcons.notation.text import show
 from symcons.notation.typesetting import Math, latex
 from symcons.results.base import Result
@@ -28,6 +28,11 @@ class Distribution(Result):
     @property
     def constraints(self) -> list[Relation]:
         """What the parameters must satisfy."""
+        return []
+
+    @property
+    def integers(self) -> list[Term]:
+        """The parameters that must be integers."""
         return []
 
     @abstractmethod
@@ -65,7 +70,6 @@ class Named(Scalar):
 
     family: str
     parameters: Mapping[str, Term] = field(hash=False)
-    normalised = True
 
     def _filled(self, text: str) -> Term:
         return substitute(_read(text), {**self.parameters, "x": Var(self.variable)})
@@ -89,6 +93,14 @@ class Named(Scalar):
     @cached_property
     def discrete(self) -> bool:  # type: ignore[override]
         return FAMILIES[self.family].discrete
+
+    @cached_property
+    def normalised(self) -> bool:  # type: ignore[override]
+        return FAMILIES[self.family].normalised
+
+    @property
+    def integers(self) -> list[Term]:
+        return [self.parameters[name] for name in FAMILIES[self.family].integers.split()]
 
     @property
     def symbols(self) -> set[str]:
@@ -132,6 +144,10 @@ class Typed(Scalar):
     @property
     def constraints(self) -> list[Relation]:
         return [Relation(self.low, "<=" if self.discrete else "<", self.high)]
+
+    @property
+    def integers(self) -> list[Term]:
+        return [end for end in (self.low, self.high) if self.discrete and end not in (INFINITY, -INFINITY)]
 
     def at(self, values: Mapping[str, Term]) -> "Typed":
         variable = fresh(self.variable, variables(*values.values()) | self.symbols)
@@ -180,6 +196,10 @@ class Mixture(Distribution):
         nonnegative = [Relation(weight, ">=", _read("0")) for weight in self.weights]
         return nonnegative + [constraint for part in self.parts for constraint in part.constraints]
 
+    @property
+    def integers(self) -> list[Term]:
+        return [term for part in self.parts for term in part.integers]
+
     def at(self, values: Mapping[str, Term]) -> "Mixture":
         return Mixture(tuple(substitute(w, values) for w in self.weights), tuple(p.at(values) for p in self.parts))
 
@@ -187,6 +207,20 @@ class Mixture(Distribution):
         parts = [part.math() for part in self.parts]
         text = f"Mixture([{', '.join(map(show, self.weights))}], [{', '.join(part.text for part in parts)}])"
         return Math(text, " + ".join(rf"{latex(w, 2)}\,{part.latex}" for w, part in zip(self.weights, parts)))
+
+
+class Categorical(Mixture):
+    """The law on 0, 1, ..., k - 1 with the given probabilities, which are its `weights`."""
+
+    def __init__(self, probs: Sequence[Term]) -> None:
+        super().__init__(tuple(probs), tuple(PointMass(lift(place)) for place in range(len(probs))))
+
+    def at(self, values: Mapping[str, Term]) -> "Categorical":
+        return Categorical([substitute(weight, values) for weight in self.weights])
+
+    def math(self) -> Math:
+        probs = App("Tuple", self.weights)
+        return Math(f"Categorical(probs={show(probs)})", rf"\mathrm{{Categorical}}{latex(probs)}")
 
 
 def fresh(name: str, taken: set[str]) -> str:

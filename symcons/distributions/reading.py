@@ -1,71 +1,66 @@
-"""Text to distributions."""
+"""Text, and other libraries' objects, to distributions."""
 
 from typing import Any
 
-from proofs_check.terms import Term, Var, substitute
-from symcons.distributions.families import FAMILIES
-from symcons.distributions.laws import Distribution, Mixture, Named, PointMass, Typed
+from symcons.distributions.building import NAMES, build
+from symcons.distributions.laws import Distribution
 from symcons.errors import InputError
-from symcons.notation.reading import COMPARE, InputReader, as_term, extended_rational
-from symcons.notation.text import show
+from symcons.notation.reading import InputReader, is_sympy
+
+BY_LOWER_CASE = {name.lower(): name for name in NAMES}
+OTHER_NAMES = {"gaussian": "Normal", "n": "Normal", "t": "StudentT", "wald": "InverseGaussian", "dirac": "PointMass"}
 
 
 class LawReader(InputReader):
     def law(self) -> Distribution:
         token = self.next
-        if token.text not in (*FAMILIES, "Density", "Mass", "Mixture", "PointMass"):
-            self.fail(f"unknown distribution {token.text!r}")
+        if token.kind != "name":
+            self.unexpected("a distribution, such as Beta(1, 1),")
+        name = BY_LOWER_CASE.get(token.text.lower().replace("_", ""))
+        if name is None:
+            self.fail(f"unknown distribution {token.text[:30]!r}{_suggestion(token.text)}")
         self.position += 1
         self.expect("(")
-        if token.text == "Mixture":
-            self.expect("[")
-            weights = self.listed(self.sum, "]")
-            self.expect(",")
-            self.expect("[")
-            parts = self.nested(lambda: self.listed(self.law, "]"))
-            self.expect(")")
-            return Mixture(tuple(weights), tuple(parts))
-        arguments = self.listed(self.argument, ")")
-        match token.text, [value for _, value in arguments]:
-            case "Density" | "Mass", [density, Var(variable), low, high]:
-                return Typed(density, variable, low, high, discrete=token.text == "Mass")
-            case "PointMass", [point]:
-                return PointMass(point)
-        if token.text not in FAMILIES:
-            self.fail(f"wrong arguments for {token.text}", token)
-        return _named(token.text, arguments)
+        arguments: list[tuple[str, Any]] = []
+        while not self.accept(")"):
+            arguments.append(self.argument(holds_laws=name == "Mixture", place=len(arguments)))
+            if self.next.text != ")" and not self.accept(","):
+                self.unexpected("',' or ')'")
+        return build(name, arguments)
 
-    def argument(self) -> tuple[str, Term]:
+    def argument(self, holds_laws: bool, place: int) -> tuple[str, Any]:
         name = ""
         if self.next.kind == "name" and self.tokens[self.position + 1].text == "==":
             name = self.next.text
             self.position += 2
-        return name, self.sum()
+        if holds_laws and (name.lower() == "parts" if name else place == 1):
+            self.expect("[")
+            return name, self.nested(lambda: self.listed(self.law, "]"))
+        return name, self.value()
+
+    def value(self) -> Any:
+        return self.nested(lambda: self.listed(self.value, "]")) if self.accept("[") else self.sum()
 
 
-def _named(name: str, arguments: list[tuple[str, Term]]) -> Named:
-    family = FAMILIES[name]
-    names, values = family.parameters.split(), {}
-    for place, (key, value) in enumerate(arguments):
-        if not key and place >= family.positional:
-            raise InputError(f"{name} needs its parameters named: {', '.join([*names, *family.alternatives])}")
-        if key in family.alternatives:
-            target, formula = family.alternatives[key]
-            key, value = target, substitute(as_term(formula), {key: value})
-        values[key or names[place]] = value
-    if sorted(values) != sorted(names):
-        raise InputError(f"{name} takes the parameters {', '.join(names)}")
-    return Named(name, {key: values[key] for key in names})
+def _suggestion(name: str) -> str:
+    from difflib import get_close_matches
+
+    known = BY_LOWER_CASE | OTHER_NAMES
+    close = get_close_matches(name.lower()[:30], known, n=1, cutoff=0.5)
+    return f" (did you mean {known[close[0]]}?)" if close else ""
 
 
 def distribution(value: Any) -> Distribution:
-    """Read a distribution, such as `Gamma(shape=2, rate=1)`."""
+    """Read a distribution from text, a `sympy.stats` variable or a frozen `scipy.stats` law."""
     if isinstance(value, Distribution):
         return value
-    reader = LawReader(value)
-    law = reader.whole(reader.law)
-    for constraint in law.constraints:
-        left, right = extended_rational(constraint.left), extended_rational(constraint.right)
-        if left is not None and right is not None and not COMPARE[constraint.op](left, right):
-            raise InputError(f"{law} needs {show(constraint)}")
-    return law
+    if isinstance(value, str):
+        reader = LawReader(value)
+        return reader.whole(reader.law)
+    from symcons.distributions import foreign
+
+    if is_sympy(value):
+        return foreign.from_sympy_stats(value)
+    if type(value).__module__.startswith("scipy.stats"):
+        return foreign.from_scipy(value)
+    raise InputError(f"expected a distribution, such as 'Beta(1, 1)', not {type(value).__name__}")

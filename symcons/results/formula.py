@@ -1,0 +1,182 @@
+"""A closed form, with the derivation that led to it."""
+
+import math as floats
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from flint import arb
+
+from proofs_check.balls import precision
+from proofs_check.terms import Relation
+from symcons.errors import InputError, Undecided
+from symcons.notation.reading import as_term, rational
+from symcons.notation.text import show
+from symcons.notation.typesetting import Math, math
+from symcons.results.base import Result, Status
+from symcons.results.blocks import Block, Display, Paragraph, Row, Table
+from symcons.results.enclosure import Enclosure
+from symcons.results.evaluation import ball_of, truth_of
+
+MAX_BITS = 1 << 15
+SHOWN_DIGITS = 15
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Formula(Result):
+    """`expr` is a SymPy expression in plain symbols, right at every point that meets `conditions`.
+
+    `steps` are the lines of the derivation, and `name` is the left side of the result. `integers` names the symbols
+    that are integers. Where numbers have no closed form, `expr` is the defining integral and `enclosure` its value.
+    """
+
+    expr: Any
+    steps: Sequence[Row] = ()
+    name: Math | None = None
+    conditions: Sequence[Relation] = ()
+    integers: Sequence[str] = ()
+    notes: Sequence[Block] = ()
+    enclosure: Enclosure | None = None
+
+    @property
+    def main(self) -> Any:
+        """The formula without its special cases."""
+        return main_branch(self.expr)
+
+    def at(self, values: Mapping[Any, Any] | None = None, /, digits: int = 30, **named: Any) -> Enclosure | float:
+        """The value at a point, to `digits` significant digits however much cancels. An infinite value is a float.
+
+        The symbols' values come in a mapping, or as keywords: `formula.at(p=0.3, q="1/5")`.
+        """
+        if self.enclosure is not None:
+            return self.enclosure
+        point = self._point({str(name): value for name, value in {**(values or {}), **named}.items()})
+        return _value(_chosen(self.expr, point), point, digits)
+
+    def _point(self, values: Mapping[str, Any]) -> dict[Any, Any]:
+        """The values as exact SymPy numbers, once they are seen to be allowed."""
+        import sympy
+
+        from symcons.notation.symbolic import to_sympy
+
+        conditions = [(c, to_sympy(c.left) - to_sympy(c.right)) for c in self.conditions]
+        known = {s.name for expr in (self.expr, *(gap for _, gap in conditions)) for s in expr.free_symbols}
+        if missing := {symbol.name for symbol in self.expr.free_symbols} - set(values):
+            raise InputError(f"no value is given for {', '.join(sorted(missing))}")
+        point = {sympy.Symbol(name): to_sympy(as_term(value)) for name, value in values.items()}
+        for symbol, number in point.items():
+            if not (number.is_number and number.is_real):
+                raise InputError(f"{symbol} must be a real number, not {number}")
+            if symbol.name in self.integers and not number.is_Integer:
+                raise InputError(f"{symbol} must be an integer, not {number}")
+        for condition, gap in conditions:
+            if (
+                gap.free_symbols <= set(point)
+                and _holds(sympy.Rel(gap, 0, condition.op, evaluate=False), point) is False
+            ):
+                raise InputError(f"the formula needs {show(condition)}")
+        return {symbol: number for symbol, number in point.items() if symbol.name in known}
+
+    def __float__(self) -> float:
+        return float(self.at(digits=20))
+
+    def blocks(self) -> list[Block]:
+        return [*self._answer(), *self._cases(), *self.notes, *self._derivation()]
+
+    def _answer(self) -> list[Block]:
+        if self.enclosure is not None:
+            return [
+                Display([Row(self.name, "==", self.enclosure.math())]),
+                Paragraph("No closed form was found. The value is a numerical enclosure, and its digits are certain."),
+            ]
+        rows = [Row(self.name, "==", math(self.main))]
+        if not (self.expr.free_symbols or self.expr.is_Atom or self.expr.is_Matrix):
+            value = self.at(digits=SHOWN_DIGITS)
+            rows += [Row(None, "==", value.math())] if isinstance(value, Enclosure) else []
+        return [Display(rows) if self.name or len(rows) > 1 else Paragraph(rows[0].right)]
+
+    def _cases(self) -> list[Block]:
+        blocks: list[Block] = []
+        if self.expr.is_Piecewise:
+            (_, usual), *others = self.expr.args
+            rows = [(math(value), "otherwise" if when.is_Atom else math(when)) for value, when in others]
+            blocks += [Paragraph("This holds when ", math(usual), ". Elsewhere:"), Table(["value", "when"], rows)]
+        stated = [math(c) for c in self.conditions if rational(c.left) is None or rational(c.right) is None]
+        if stated:
+            listed = [part for condition in stated for part in (condition, ", ")][:-1]
+            blocks.append(Paragraph("Throughout, ", *listed, "."))
+        return blocks
+
+    def _derivation(self) -> list[Block]:
+        return [Paragraph(lead="Derivation."), Display(self.steps)] if self.steps else []
+
+    def to_json(self) -> dict[str, Any]:
+        shown = math(self.expr)
+        data: dict[str, Any] = {
+            "name": self.name.text if self.name else None,
+            "status": Status.DERIVED.value,
+            "closed_form": self.enclosure is None,
+            "expr": shown.text,
+            "latex": shown.latex,
+            "main": math(self.main).text,
+            "conditions": [show(condition) for condition in self.conditions],
+            "integers": list(self.integers),
+            "steps": [
+                {"left": row.left and row.left.text, "op": row.op, "right": row.right.text, "reason": row.reason}
+                for row in self.steps
+            ],
+        }
+        if not (self.expr.free_symbols or self.expr.is_Matrix):
+            value = self.at()
+            data["value"] = value.to_json() if isinstance(value, Enclosure) else {"value": shown.text}
+        return data
+
+
+def main_branch(expr: Any) -> Any:
+    """Each `Piecewise` replaced by its first branch."""
+    return expr.replace(lambda part: part.is_Piecewise, lambda part: part.args[0].expr)
+
+
+def _balls(point: Mapping[Any, Any]) -> dict[Any, arb]:
+    return {symbol: ball_of(number, {}) for symbol, number in point.items()}
+
+
+def _holds(condition: Any, point: Mapping[Any, Any]) -> bool | None:
+    """By balls where they tell, and else exactly."""
+    with precision(256):
+        truth = truth_of(condition, _balls(point))
+    if truth is None and (exact := condition.xreplace(point)).is_Atom:
+        return bool(exact)
+    return truth
+
+
+def _chosen(expr: Any, point: Mapping[Any, Any]) -> Any:
+    """The expression with each `Piecewise` replaced by the branch that applies."""
+    if expr.is_Matrix:
+        raise InputError("a matrix has no single value; substitute into its expr")
+    if not expr.is_Piecewise:
+        return expr.xreplace({part: _chosen(part, point) for part in expr.find(lambda part: part.is_Piecewise)})
+    for value, condition in expr.args:
+        if (holds := _holds(condition, point)) is None:
+            raise Undecided(f"the point is too close to the edge of {condition} to tell its side")
+        if holds:
+            return _chosen(value, point)
+    raise InputError("the formula is undefined at this point")
+
+
+def _value(expr: Any, point: Mapping[Any, Any], digits: int) -> Enclosure | float:
+    """Precision rises until the digits are certain. A value that stays around zero is tested exactly."""
+    if expr.is_Atom and expr.is_infinite:
+        return floats.inf if expr.is_extended_positive else -floats.inf
+    wanted = int(3.33 * digits) + 4
+    bits = wanted + 32
+    while True:
+        with precision(bits):
+            ball = ball_of(expr, _balls(point))
+        if ball.is_finite() and ball.rel_accuracy_bits() >= wanted:
+            return Enclosure(ball, digits)
+        if ball.is_finite() and bits > 8 * wanted and ball.contains(0) and expr.xreplace(point).expand() == 0:
+            return Enclosure(arb(0), digits)
+        if bits > max(MAX_BITS, 4 * wanted):
+            return Enclosure.from_ball(ball, digits)
+        bits *= 4
