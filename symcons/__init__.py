@@ -9,6 +9,7 @@ _PUBLIC = {
     "distributions.laws": "Distribution",
     "distributions.reading": "distribution",
     "results.enclosure": "Enclosure Estimate",
+    "results.formula": "Formula",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
