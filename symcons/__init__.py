@@ -10,6 +10,7 @@ _PUBLIC = {
     "distributions.reading": "distribution",
     "results.enclosure": "Enclosure Estimate",
     "results.formula": "Formula",
+    "notation.latex_reading": "from_latex",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
