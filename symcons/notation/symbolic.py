@@ -1,5 +1,6 @@
 """Terms to and from SymPy. SymPy simplifies on construction, so nothing that passes through here is trusted."""
 
+import re
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import reduce
@@ -7,13 +8,18 @@ from typing import Any
 
 import sympy
 
+from proofs_check.syntax import RELATIONS
 from proofs_check.terms import App, Num, Relation, Term, Var, call
 from symcons.errors import InputError
+from symcons.notation.forms import MOMENTS, is_opaque, stem
 from symcons.notation.reading import MAX_BITS, as_term
 from symcons.notation.text import show
 
 MAX_FACTORIAL = 20_000
-OPERATIONS = {"+": sympy.Add, "*": sympy.Mul, "neg": lambda x: -x, "/": lambda x, y: x / y, "**": sympy.Pow}
+OPERATIONS = {
+    "+": sympy.Add, "*": sympy.Mul, "neg": lambda x: -x, "/": lambda x, y: x / y, "**": sympy.Pow,
+    "ExprCondPair": sympy.Tuple, "True": sympy.true, "False": sympy.false,
+}  # fmt: skip
 CONSTANTS = {sympy.pi: "pi", sympy.E: "E", sympy.oo: "oo", sympy.true: "True", sympy.false: "False"}
 
 
@@ -29,8 +35,23 @@ def to_sympy(term: Term | Relation, symbols: Mapping[str, Any] | None = None) ->
     args = [to_sympy(arg, symbols) for arg in term.args]
     if _explodes(term.head, args):
         raise InputError(f"{show(term)[:60]} is too large a number to compute with")
+    if is_opaque(term):
+        return _opaque(term, args)
+    if term.head == "Limit":
+        return sympy.Limit(*args[:3], dir=str(args[3]))
+    if term.head in MOMENTS:
+        return sympy.Function(term.head)(*args)
+    if term.head in RELATIONS:
+        return sympy.Rel(*args, term.head)
     operation = OPERATIONS.get(term.head) or getattr(sympy, term.head)
     return operation(*args) if args else operation
+
+
+def _opaque(term: App, args: list[Any]) -> Any:
+    """`x_#` is indexed data and `f(#, #)` an undefined function. Richer notation names a function as it stands."""
+    if re.fullmatch(r"\w+_#(,#)*", term.head):
+        return sympy.IndexedBase(stem(term))[tuple(args)]
+    return sympy.Function(stem(term) if re.fullmatch(r"[^\W_]+\(#(, #)*\)", term.head) else term.head)(*args)
 
 
 def _explodes(head: str, args: list[Any]) -> bool:

@@ -5,7 +5,9 @@ import re
 GREEK_NAMES = """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi rho
 varrho sigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell"""
 LETTERS = {name: "\\" + name for name in GREEK_NAMES.split()} | {"eps": r"\varepsilon", "lamda": r"\lambda"}
-ACCENTS = ("bar", "hat", "tilde", "dot", "check")
+ACCENTS = {name: "\\" + name for name in ("bar", "hat", "tilde", "dot", "check")} | {
+    "cal": r"\mathcal", "bb": r"\mathbb", "frak": r"\mathfrak",
+}  # fmt: skip
 SUFFIXES = {"prime": "'", "star": "^{*}"}
 CONSTANTS = {"pi": r"\pi", "E": "e", "oo": r"\infty", "EulerGamma": r"\gamma_{\mathrm{E}}"}
 RELATION_SIGNS = {"<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "==": "=", "!=": r"\ne"}
@@ -13,8 +15,25 @@ FUNCTION_NAMES = {
     "exp": r"\exp", "log": r"\log", "sin": r"\sin", "cos": r"\cos", "tan": r"\tan", "sinh": r"\sinh",
     "cosh": r"\cosh", "tanh": r"\tanh", "asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan",
     "Min": r"\min", "Max": r"\max", "gamma": r"\Gamma", "digamma": r"\psi", "zeta": r"\zeta",
-    "beta": r"\mathrm{B}", "LambertW": "W",
+    "beta": r"\mathrm{B}", "LambertW": r"\mathrm{W}", "Expectation": r"\mathrm{E}",
+    "Variance": r"\operatorname{Var}", "Covariance": r"\operatorname{Cov}",
 }  # fmt: skip
+FUNCTION_COMMANDS = (
+    {command: head for head, command in FUNCTION_NAMES.items() if command[1:].isalpha()}
+    | {"\\" + head: head for head in "erf erfc asinh acosh atanh cot sec csc coth sech logit sign".split()}
+    | {r"\ln": "log", r"\arsinh": "asinh", r"\arcosh": "acosh", r"\artanh": "atanh", r"\sgn": "sign"}
+    | {r"\arcsinh": "asinh", r"\arccosh": "acosh", r"\arctanh": "atanh"}
+)
+# Each group holds the ways to type one thing. The reader sees the first.
+SYNONYMS = r"""
+    \le \leq \leqslant \leqq ≤, \ge \geq \geqslant \geqq ≥, \ne \neq ≠, < \lt, > \gt, \to \rightarrow \longrightarrow →,
+    \coloneqq \coloneq \triangleq \defeq ≔, \frac \dfrac \tfrac \cfrac \nicefrac \sfrac, \binom \dbinom \tbinom,
+    \cdot \times · × ⋅, - − –, \infty ∞, \in ∈, \approx ≈, | \vert, \| \Vert \lVert \rVert \parallel, \{ \lbrace,
+    \} \rbrace, [ \lbrack, ] \rbrack, \bar \overline, \hat \widehat, \tilde \widetilde, \mathcal \mathscr,
+    \dots \ldots \cdots \dotsc \dotsb \dotsm …, * \ast \star, \mathbf \boldsymbol \bm \pmb \vec, \quad \qquad,
+    \left \mleft, \right \mright, \top \intercal, \wedge \land, \vee \lor, \overset \stackrel, / \div, \sum ∑, \int ∫
+"""
+COMMAND_SPELLINGS = {other: first for first, *others in map(str.split, SYNONYMS.split(",")) for other in others}
 FENCES = {"Abs": (r"\lvert", r"\rvert"), "floor": (r"\lfloor", r"\rfloor"), "ceiling": (r"\lceil", r"\rceil")}
 ESCAPES = {sign: "\\" + sign for sign in "#$%&_{}"} | {
     "\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "<": "$<$", ">": "$>$", "|": "$|$",
@@ -41,13 +60,16 @@ def symbol_latex(name: str) -> str:
 
 
 def _stem_latex(stem: str) -> str:
-    if stem in LETTERS:
-        return LETTERS[stem]
-    if re.fullmatch("[A-Za-z]", stem):
-        return stem
-    for ending in (*ACCENTS, *SUFFIXES):
-        if (letter := stem.removesuffix(ending)) != stem and (len(letter) == 1 or letter in LETTERS):
-            return (
-                _stem_latex(letter) + SUFFIXES[ending] if ending in SUFFIXES else rf"\{ending}{{{_stem_latex(letter)}}}"
-            )
+    if lettered := _decorated_letter(stem):
+        return lettered
     return rf"\mathrm{{{stem}}}" if re.fullmatch("[A-Za-z0-9]+", stem) else rf"\text{{{escape(stem)}}}"
+
+
+def _decorated_letter(stem: str) -> str:
+    """Empty unless the stem is a letter, with or without accents and suffixes."""
+    if stem in LETTERS or re.fullmatch("[A-Za-z]", stem):
+        return LETTERS.get(stem, stem)
+    for ending in (*ACCENTS, *SUFFIXES):
+        if stem.endswith(ending) and len(stem) < 40 and (letter := _decorated_letter(stem.removesuffix(ending))):
+            return letter + SUFFIXES[ending] if ending in SUFFIXES else f"{ACCENTS[ending]}{{{letter}}}"
+    return ""

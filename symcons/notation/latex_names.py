@@ -1,0 +1,260 @@
+"""Symbols with their accents and scripts, and the choice between a product and a call: `p(1-p)` against `f(x)`."""
+
+import re
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from proofs_check.terms import App, Num, Term, Var, lift
+from symcons.notation import latex_functions as functions
+from symcons.notation.forms import written
+from symcons.notation.latex_tokens import SPACED, Token, refuse, word
+from symcons.notation.symbols import ACCENTS, LETTERS
+
+if TYPE_CHECKING:
+    from symcons.notation.latex_grammar import Grammar
+
+ACCENTED = {command: ending for ending, command in ACCENTS.items()}
+MATRIX_SIGNS = {r"\mathbf", r"\top", r"\det", r"\otimes", r"\nabla", r"\|", r"\odot"}
+MATRIX_WORDS = {"tr", "Tr", "trace", "det", "diag", "vec", "rank", "rk"}
+# What may stand between the arguments of an opaque function, such as p(y | x) or Pr(X <= x), and how it is shown.
+SEPARATORS = {
+    ",": ", ", ";": "; ", "|": " | ", r"\mid": " | ", r"\|": " || ", ":": ": ", "=": " = ", "<": " < ", ">": " > ",
+    r"\le": " <= ", r"\ge": " >= ", r"\ne": " != ", r"\in": " in ", r"\notin": " not in ", r"\cap": " and ",
+    r"\cup": " or ", r"\setminus": " without ", r"\backslash": " without ",
+}  # fmt: skip
+PROSE_WORDS = set(
+    """if for and or where with when whenever since because by as so then hence thus otherwise else provided unless
+    given on at in is are implies iff while but therefore using from to all some""".split()
+)
+FUNCTION_LETTERS = {"f", "g", "h", "F", "G", "Phi", "phi", "varphi", "psi", "Psi", "Gamma", "ell"}
+LABELS = {r"\bullet": ".", r"\cdot": ".", "*": "star", r"\min": "min", r"\max": "max", r"\infty": "oo", "+": "plus"}
+OPENINGS = {"(": ")", "[": "]", r"\{": r"\}", "{": "}", r"\lvert": r"\rvert"}
+
+
+@dataclass
+class Name:
+    """A symbol as written. `scripts` has a `#` for each of the `indices`."""
+
+    letter: str
+    upright: bool = False
+    scripts: str = ""
+    indices: list[Term] = field(default_factory=list)
+    primes: int = 0
+    power: list[Token] = field(default_factory=list)
+
+    def term(self) -> Term:
+        text = self.letter + "prime" * self.primes + self.scripts
+        return App(text, tuple(self.indices)) if self.indices else Var(text)
+
+    @property
+    def key(self) -> str:
+        """What a vocabulary lists it under."""
+        plain = written(Name(self.letter, scripts=self.scripts, indices=self.indices).term())
+        return plain.name if isinstance(plain, Var) else self.letter
+
+
+def is_prose(text: str) -> bool:
+    return text.startswith(r"\text{") or word(text) in PROSE_WORDS
+
+
+def starts_symbol(text: str) -> bool:
+    if len(text) == 1:
+        return text.isascii() and text.isalpha()
+    return text in ACCENTED or text == r"\Pr" or text[1:] in LETTERS or (bool(word(text)) and not is_prose(text))
+
+
+def symbol(reader: "Grammar") -> Term:
+    name = decorated(reader)
+    if functions.is_moment(reader, name):
+        return functions.moment(reader, name)
+    if name.letter in MATRIX_WORDS:
+        refuse("vectors and matrices are not read")
+    if _is_called(reader, name):
+        return functions.applied(reader, name)
+    if name.upright and name.letter in ("d", "Pr", "const", "const.", "arg", "argmax", "argmin", "mod"):
+        refuse(f"'{name.letter}' is not understood here")
+    term = _constant(reader, name) or name.term()
+    if not name.power:
+        return term
+    return reader.within(name.power, lambda: reader.raised(term))
+
+
+def _constant(reader: "Grammar", name: Name) -> Term | None:
+    if name.letter == "gamma" and name.scripts == "_E":
+        return App("EulerGamma")
+    if name.scripts or name.primes or name.letter not in ("e", "pi") or name.letter in reader.vocabulary.scalars:
+        return None
+    if name.letter == "e" and not name.power and not name.upright:
+        reader.conventions.append("e is taken for Euler's number")
+    return App("E" if name.letter == "e" else "pi")
+
+
+def decorated(reader: "Grammar", with_power: bool = True) -> Name:
+    """A letter or a word, with the accents, primes and scripts that belong to its name."""
+    text = reader.take()
+    if text in ACCENTED:
+        name = reader.within(reader.raw_argument(), lambda: decorated(reader))
+        if name.power:
+            refuse("an accent over a power is not read")
+        name.letter += ACCENTED[text]
+    elif starts_symbol(text):
+        name = Name(word(text) or text.lstrip("\\"), upright=bool(word(text)) or text == r"\Pr")
+    else:
+        reader.position -= 1
+        reader.unexpected()
+    subscript, label = (name.scripts, name.indices), ("", [])  # type: tuple[str, list[Term]], tuple[str, list[Term]]
+    while reader.next in ("_", "^", "'"):
+        start, sign = reader.position, reader.take()
+        if sign == "'":
+            name.primes += 1
+        elif sign == "_":
+            if subscript[0]:
+                refuse("a double subscript is not read")
+            subscript = _script("_", reader, reader.raw_argument())
+        elif mark := _superscript(reader, name):
+            label = mark
+        elif name.power and not with_power:
+            reader.position, name.power = start, []
+            break
+    name.scripts, name.indices = subscript[0] + label[0], subscript[1] + label[1]
+    return name
+
+
+def _superscript(reader: "Grammar", name: Name) -> tuple[str, list[Term]] | None:
+    """Record a star, primes or a power in `name`, or return a label such as the `(i)` of `y^{(i)}`."""
+    start = reader.position
+    if reader.next in (r"\frac", r"\sqrt"):
+        reader.atom()
+        script = reader.tokens[start : reader.position]
+    else:
+        script = reader.raw_argument()
+    texts = [token.text for token in script]
+    if texts == ["*"]:
+        name.letter += "star"
+    elif set(texts) == {r"\prime"}:
+        name.primes += len(texts)
+    elif texts[:1] == ["("] and _closing(script, 0) == len(script) - 1 and name.letter != "e":
+        if len(script) > 3:
+            reader.doubts.append("a superscript in brackets is taken for an index, not a power")
+        return _script("^", reader, script)
+    elif len(texts) == 1 and len(word(texts[0])) > 1:
+        return "^" + re.sub(r"\W", "", word(texts[0])), []
+    elif name.power:
+        refuse("a double superscript is not read")
+    else:
+        name.power = reader.tokens[start : reader.position]
+    return None
+
+
+def _script(sign: str, reader: "Grammar", tokens: list[Token]) -> tuple[str, list[Term]]:
+    """The notation of a subscript or a label, with a `#` for each index in it."""
+    texts = [token.text for token in tokens]
+    if not texts:
+        refuse("an empty script is not read")
+    if texts[0] == "(" and texts[-1] == ")":
+        pattern, indices = _script("", reader, tokens[1:-1]) if texts[1] != "(" else reader.unexpected()
+        return f"{sign}({pattern})", indices
+    if re.fullmatch("[a-z]{3,}|[A-Z]{2,}", letters := "".join(texts)) and not set(letters) <= set("ijklmnt"):
+        return sign + letters, []
+    parts = reader.within(tokens, lambda: _indices(reader, computed=len(texts) > 1 and bool({*"+-/"} & {*texts})))
+    pattern = ",".join(part if isinstance(part, str) else "#" for part in parts)
+    return sign + pattern, [part for part in parts if isinstance(part, Term)]
+
+
+def _indices(reader: "Grammar", computed: bool) -> list[Term | str]:
+    parts: list[Term | str] = []
+    while reader.next:
+        if computed:
+            parts.append(reader.sum())
+        elif reader.next in LABELS:
+            parts.append(LABELS[reader.take()])
+        elif word(reader.next):
+            parts.append(re.sub(r"\W", "", word(reader.take())))
+        elif reader.next.isdigit():
+            parts.append(reader.numeral())
+        else:
+            parts.append(decorated(reader, with_power=False).term())
+        reader.accept(",", "|", r"\mid")
+    return parts
+
+
+def _closing(tokens: list[Token], start: int) -> int:
+    """Where the bracket at `start` closes, or -1."""
+    depth = 0
+    for index in range(start, len(tokens)):
+        depth += (tokens[index].text in OPENINGS) - (tokens[index].text in OPENINGS.values())
+        if not depth:
+            return index
+    return -1
+
+
+def outer_texts(reader: "Grammar") -> list[str]:
+    """The tokens inside the bracket that comes next, without what its own brackets and scripts enclose."""
+    texts, index, end = [], reader.position + 1, _closing(reader.tokens, reader.position)
+    while index < end:
+        text = reader.tokens[index].text
+        if text in ("_", "^"):
+            index += 1
+        if text != "_":
+            texts.append(text)
+        index = max(_closing(reader.tokens, index), index) + 1
+    return texts
+
+
+def _is_called(reader: "Grammar", name: Name) -> bool:
+    """Whether the bracket after a symbol holds its arguments. What the text shows elsewhere settles a close case."""
+    words, key = reader.vocabulary, name.key
+    if reader.next not in ("(", "[") and not (reader.next == r"\{" and name.upright):
+        words.bare.add(key)
+        return False
+    texts = outer_texts(reader)
+    bars = texts.count("|")
+    if key in words.declared or bars % 2 or any(text in SEPARATORS and text != "|" for text in texts) or _has_bars(texts):
+        words.called.add(key)
+        return True
+    if key in words.scalars or (name.letter == "e" and name.power):
+        return False
+    if name.letter in ("O", "o", "Ocal") or (name.letter in ("Theta", "Omega") and key not in words.bare):
+        refuse("asymptotic notation is not read")
+    if name.letter == "Gamma" and not name.scripts:
+        return True
+    spaced = reader.peek().gap == SPACED
+    if _is_one_symbol(texts) and not spaced and reader.next == "(":
+        words.called.add(key)
+        return True
+    end = _closing(reader.tokens, reader.position)
+    if name.letter in FUNCTION_LETTERS and not spaced and key not in words.bare:
+        return True
+    inside = {word(token.text) or token.text.lstrip("\\") for token in reader.tokens[reader.position : end]}
+    if spaced or name.letter in inside:
+        return False
+    if key in words.called and key in words.bare:
+        reader.doubts.append(f"{key}(...) may be a product or a function's value")
+    if key in words.called or key in words.bare:
+        return key in words.called and not name.power
+    needs_brackets = bool({"+", "-"} & {*texts[1:]}) or reader.peek(end - reader.position + 1).text in ("^", "!")
+    if name.power or (needs_brackets and not name.upright and not name.primes):
+        reader.conventions.append(f"{key}(...) is taken for a product")
+        return False
+    reader.doubts.append(f"{key}(...) may be a product or a function's value")
+    return True
+
+
+def _has_bars(texts: list[str]) -> bool:
+    """The double bar of KL(P || Q)."""
+    return texts.count("|") == 2 and texts[texts.index("|") + 1] == "|"
+
+
+def _is_one_symbol(texts: list[str]) -> bool:
+    """Brackets around one symbol or one number are no use to a product."""
+    core = [text for text in texts if text not in ACCENTED and text != "'"]
+    if len(core) == 1:
+        return starts_symbol(core[0]) or core[0].isdigit() or core[0] == "{"
+    return bool(re.fullmatch(r"[0-9.]+", "".join(core)))
+
+
+def order(name: Name) -> Term | None:
+    """The order of the derivative that `f''` or `f^{(3)}` asks for."""
+    if name.scripts == "^(#)" and isinstance(name.indices[0], Num):
+        return name.indices[0]
+    return lift(name.primes) if name.primes else None
