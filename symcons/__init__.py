@@ -11,6 +11,7 @@ _PUBLIC = {
     "results.enclosure": "Enclosure Estimate",
     "results.formula": "Formula",
     "notation.latex_reading": "from_latex",
+    "numerics.masses": "mass",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
