@@ -12,6 +12,7 @@ _PUBLIC = {
     "results.formula": "Formula",
     "notation.latex_reading": "from_latex",
     "numerics.masses": "mass",
+    "numerics.integrals": "integral series",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
