@@ -13,6 +13,7 @@ _PUBLIC = {
     "notation.latex_reading": "from_latex",
     "numerics.masses": "mass",
     "numerics.integrals": "integral series",
+    "bayes.posterior": "posterior Posterior",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
