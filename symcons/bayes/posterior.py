@@ -1,0 +1,165 @@
+"""The posterior of a model's parameter, for any prior."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from flint import fmpq
+
+from proofs_check.terms import Term, Var, lift, variables
+from symcons.bayes.posterior_conjugacy import conjugate
+from symcons.bayes.posterior_likelihood import Likelihood, from_data, from_totals
+from symcons.bayes.posterior_prior import check_prior, parameter_of
+from symcons.bayes.posterior_sample import Totals, as_sequence, exact, summed, tallied
+from symcons.distributions.laws import Distribution, Named
+from symcons.distributions.reading import distribution
+from symcons.errors import InputError
+from symcons.notation.reading import INFINITY, as_term, rational
+from symcons.notation.text import show
+from symcons.notation.typesetting import Math, math
+from symcons.numerics.algebra import collected, depends
+from symcons.numerics.measures import Computed, Measure, measure_of
+from symcons.numerics.programs import X
+from symcons.numerics.reals import as_real
+from symcons.results.blocks import Block, Paragraph
+
+
+@dataclass(frozen=True, eq=False)
+class Update:
+    """All that a posterior comes from."""
+
+    model: Distribution
+    prior: Distribution
+    likelihood: Likelihood
+    totals: Totals
+    observations: tuple[Any, ...] | None
+
+    @cached_property
+    def measure(self) -> Measure:
+        """Prior times likelihood, without the constant factors of either."""
+        prior, factor = measure_of(self.prior), self.likelihood.factor()
+        return Measure(tuple(part for ends in self.likelihood.ranges for part in prior.times(factor, *ends).parts))
+
+
+class Posterior(Distribution):
+    """A distribution that remembers its model, its prior and its sample."""
+
+    update: Update
+
+    @property
+    def model(self) -> Distribution:
+        return self.update.model
+
+    @property
+    def prior(self) -> Distribution:
+        return self.update.prior
+
+    @property
+    def parameter(self) -> str:
+        return self.update.likelihood.parameter.name
+
+    @property
+    def n(self) -> int | Term:
+        """The number of observations; a term if it was given as a symbol."""
+        count = rational(self.update.totals.n)
+        return self.update.totals.n if count is None else int(count)
+
+    @property
+    def total(self) -> Fraction | Term:
+        """The sum of the observations, or of the statistic that was named with it."""
+        total = rational(self.update.totals.total)
+        return self.update.totals.total if total is None else total
+
+    @cached_property
+    def data(self) -> tuple[Fraction, ...] | None:
+        """The observations in their order, or None if only a total was given."""
+        observations = self.update.observations
+        return None if observations is None else tuple(Fraction(int(q.p), int(q.q)) for q in map(exact, observations))
+
+
+class ConjugatePosterior(Posterior, Named):
+    """A posterior in a named family. It prints as that law, and equals it."""
+
+    def __init__(self, law: Named, update: Update) -> None:
+        Named.__init__(self, law.family, law.parameters)
+        self.update = update
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Named) and (self.family, self.parameters) == (other.family, other.parameters)
+
+    __hash__ = Named.__hash__
+
+
+class GeneralPosterior(Posterior, Computed):
+    """A posterior that is known as prior times likelihood."""
+
+    def __init__(self, update: Update) -> None:
+        self.update, self.measure = update, update.measure
+
+    def math(self) -> Math:
+        n = math(self.update.totals.n)
+        text = f"Posterior({self.model.math().text}, {self.prior.math().text}, n={n.text})"
+        return Math(text, rf"\Pi(\cdot \mid X_1, \dots, X_{{{n.latex}}})")
+
+    def blocks(self) -> list[Block]:
+        totals = self.update.totals
+        total = [" with total ", math(totals.total)] if self.update.observations is None else []
+        return [
+            Paragraph(
+                "The posterior of ", math(Var(self.parameter)), " in ", self.model.math(), " under the prior ",
+                self.prior.math(), f", after {self.n} observation{'s' * (self.n != 1)}", *total, ".",
+            )
+        ]  # fmt: skip
+
+    def to_json(self) -> dict[str, Any]:
+        laws = {"model": self.model.math().text, "prior": self.prior.math().text}
+        return super().to_json() | laws | {"n": self.n, "total": show(self.update.totals.total)}
+
+
+def _totals(n: Any, total: Any, statistic: Any, parameter: Var) -> Totals:
+    count, amount, summand = as_term(n), as_term(total), as_term(statistic)
+    if not variables(count) and not (type(whole := as_real(count, "n")) is fmpq and whole.q == 1 and whole >= 0):
+        raise InputError(f"n must be a whole number, not {show(count)[:40]}")
+    if depends(amount, INFINITY) or (not variables(amount) and as_real(amount, "total") is None):
+        raise InputError("total must be finite")
+    if parameter.name in variables(count, amount):
+        raise InputError(f"n and total cannot hold the parameter {parameter.name}")
+    if variables(summand) != {X.name}:
+        raise InputError(f"statistic must be a formula in x, not {show(summand)[:40]}")
+    return Totals(collected(count), collected(amount), collected(summand))
+
+
+def posterior(
+    model: Any, prior: Any, n: Any = None, total: Any = None, data: Any = None, *,
+    statistic: Any = X, parameter: str | None = None,
+) -> Posterior:  # fmt: skip
+    """The posterior of the model's parameter, from `data` or from the number `n` of observations and their `total`.
+
+    `total` is the sum of the observations, or of `statistic`, a formula in x, if the model needs another sum.
+    A conjugate update gives a named law, and may hold symbols. `parameter` names the unknown if there are several.
+    """
+    model, prior = distribution(model), distribution(prior)
+    if (n is None) != (total is None) or (n is None) == (data is None):
+        raise InputError("a posterior needs either data=, or both n= and total=")
+    unknown, observations = parameter_of(model, parameter), None if data is None else as_sequence(data)
+    if unknown.name in prior.symbols:
+        raise InputError(f"the prior cannot hold the parameter {unknown.name}")
+    check_prior(model, prior, unknown)
+    if observations is None:
+        totals = _totals(n, total, statistic, unknown)
+        likelihood = from_totals(model, unknown, totals)
+    else:
+        tally = tallied(observations)
+        totals = Totals(lift(len(observations)), summed(X, X, tally), X)
+        likelihood = from_data(model, unknown, tally)
+    update = Update(model, prior, likelihood, totals, observations)
+    if law := conjugate(prior, likelihood):
+        return ConjugatePosterior(law, update)
+    if symbols := (model.symbols | prior.symbols | variables(totals.n, totals.total)) - {unknown.name}:
+        raise InputError(f"the prior is not conjugate, so the posterior needs a value for {', '.join(sorted(symbols))}")
+    if not update.measure.has_mass():
+        raise InputError("the observations are impossible at every value of the parameter that the prior allows")
+    return GeneralPosterior(update)

@@ -1,0 +1,185 @@
+"""An integrand as factor * exp(exponent), with the bounds on it that quadrature needs.
+
+The exponent holds all that makes a sharp peak. Its parts cancel near the peak, where plain ball arithmetic would lose
+everything, so it is bounded by its Taylor expansion: value and slope at a point, and curvature over the range.
+"""
+
+from __future__ import annotations
+
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from flint import acb, arb, fmpq
+
+from proofs_check.terms import App, Num, Term, lift, subterms
+from symcons.numerics import algebra
+from symcons.numerics.algebra import MINUS_ONE, ONE, ZERO, add, collected, depends, derivative, exp, mul, operands
+from symcons.numerics.arithmetic import BOXES, POINTS, RANGES, hull
+from symcons.numerics.kinks import sign_between, smooth_pieces
+from symcons.numerics.programs import Program, Runner, X
+from symcons.numerics.reals import Real, ball_of, term_of
+
+SHARP_POWER = 24  # a higher power of anything goes into the exponent
+
+
+def _as_exponential(base: Term, exponent: Term, low: Real, high: Real) -> tuple[Term, Term]:
+    """A power as factor * exp(second)."""
+    if not depends(base, X) and not depends(exponent, X):
+        return algebra.power(base, exponent), ZERO
+    if isinstance(exponent, Num) and abs(exponent.value) < SHARP_POWER:
+        return algebra.power(base, exponent), ZERO
+    if sign_between(base, low, high) > 0 or (isinstance(exponent, Num) and exponent.value.denominator != 1):
+        return ONE, mul(exponent, algebra.log(base))
+    if not isinstance(exponent, Num):
+        return algebra.power(base, exponent), ZERO
+    odd = exponent.value.numerator % 2
+    return base if odd else ONE, mul(Num(exponent.value - odd), algebra.logabs(base))
+
+
+def _split(term: Term, low: Real, high: Real) -> tuple[Term, Term]:
+    factors, summands = [], []
+    for factor in operands(term, "*"):
+        if isinstance(factor, App) and factor.head == "exp":
+            summands += operands(factor.args[0], "+")
+        else:
+            kept, taken = _as_exponential(*algebra.base_and_exponent(factor), low, high)
+            factors.append(kept)
+            summands.append(taken)
+    exponent = []
+    for summand in operands(add(*summands), "+"):
+        match algebra.coefficient_and_rest(summand):
+            case count, App("log", (base,)) if abs(count) < SHARP_POWER:  # a low whole power is smooth at its zero
+                factors.append(algebra.power(base, Num(count)))
+            case _:
+                exponent.append(summand)
+    return mul(*factors), add(*exponent)
+
+
+class Integrand:
+    """A collected term in X, from `low` to `high`. It holds no numbers, so it serves at every precision."""
+
+    def __init__(self, term: Term, low: Real, high: Real) -> None:
+        self.low, self.high = low, high
+        factor, exponent = _split(term, low, high)
+        self.factor = factor
+        self.term = App("*", (factor, exp(exponent))) if exponent != ZERO else factor
+        slope = derivative(exponent, X) if depends(exponent, X) else None
+        curvature = None if slope is None else derivative(slope, X)
+        self.peaked = slope is not None and curvature is not None
+        self.values = Program([self.term])
+        self.jet = Program([factor, exponent, slope or ZERO, curvature or ZERO])
+        self.ranges = Program([factor, exponent, curvature or ZERO])
+        numbers = (part.value for part in subterms(self.term) if isinstance(part, Num))
+        self.size = max((max(abs(v.numerator), v.denominator).bit_length() for v in numbers), default=0)
+        self._near: dict[tuple[Real, int], Program] = {}
+
+    def near(self, end: Real, side: int) -> Program:
+        """The integrand as a function of the distance from an end, or of 1/|x|. `side` is 1 above the end, else -1."""
+        if (end, side) not in self._near:
+            if isinstance(end, float):
+                x = mul(lift(-side), algebra.power(X, MINUS_ONE))
+            else:
+                x = add(collected(term_of(end)), mul(lift(side), X))
+            self._near[end, side] = Program([collected(self.term, X, x)])
+        return self._near[end, side]
+
+
+@lru_cache(maxsize=64)
+def integrands(term: Term, low: Real, high: Real) -> list[Integrand]:
+    """A collected term, piece by smooth piece."""
+    return [Integrand(*piece) for piece in smooth_pieces(term, low, high)]
+
+
+class Jet(NamedTuple):
+    factor: arb
+    height: arb  # the exponent, and its two derivatives
+    slope: arb
+    curvature: arb
+
+
+class Node:
+    """A point at which panels meet."""
+
+    def __init__(self, curve: Curve, x: arb) -> None:
+        self.curve, self.x = curve, x
+        self._jet: Jet | None = None
+
+    @property
+    def jet(self) -> Jet:
+        if self._jet is None:
+            self._jet = self.curve.jet(self.x)
+        return self._jet
+
+    @property
+    def value(self) -> arb:
+        return self.jet.factor * self.jet.height.exp() * self.curve.weight
+
+
+def _largest_rise(slope: arb, curvature: arb, width: arb) -> arb:
+    """An upper bound on slope*w + curvature*w^2/2 for 0 <= w <= width."""
+    slope, curvature = slope.upper(), curvature.upper()
+    if curvature < 0 and not slope + curvature * width > 0:
+        return (slope * slope / (-2 * curvature)).upper() if not slope <= 0 else arb(0)
+    return ((slope + curvature * width / 2) * width).max(arb(0)).upper()
+
+
+def _lesser(bound: arb, other: arb) -> arb:
+    return other if other.is_finite() and other < bound else bound
+
+
+class Curve:
+    """An integrand times a weight, at the current precision."""
+
+    def __init__(self, integrand: Integrand, weight: arb) -> None:
+        self.integrand, self.weight = integrand, weight
+        self.anchors = [ball_of(end) for end in (integrand.low, integrand.high, fmpq(0)) if not isinstance(end, float)]
+        self._jet = Runner(integrand.jet, POINTS)
+        self._ranges = Runner(integrand.ranges, RANGES)
+
+    @cached_property
+    def values(self) -> Runner:
+        return Runner(self.integrand.values, POINTS)
+
+    @cached_property
+    def _boxes(self) -> Runner:
+        return Runner(self.integrand.ranges, BOXES)
+
+    def jet(self, x: arb) -> Jet:
+        return Jet._make(self._jet(x) or ())
+
+    def is_analytic(self, x: arb) -> bool:
+        return self._boxes(acb(x)) is not None
+
+    def ranges(self, low: arb, high: arb) -> list[arb] | None:
+        """The factor, the exponent and its curvature over a real range; None if no bound is found."""
+        return self._ranges(hull(low, high))
+
+    def enclosure(self, ranges: list[arb], ends: tuple[Node, Node] | None = None) -> arb:
+        """The values over a range. Given its ends, the exponent is also bounded by a parabola from each."""
+        factor, exponent, curvature = ranges
+        top = exponent.upper()
+        if ends and self.integrand.peaked:
+            width = (ends[1].x - ends[0].x).upper()
+            for end, inward in zip(ends, (1, -1)):
+                top = _lesser(top, (end.jet.height + _largest_rise(end.jet.slope * inward, curvature, width)).upper())
+        return factor * hull(exponent.lower().exp(), top.exp()) * self.weight
+
+    def log_bound(self, centre: Node, radius: arb, rho: float) -> arb | None:
+        """The log of a bound on the modulus in the ellipse with foci centre +- radius and semi-axes that sum to rho*radius.
+
+        None unless the integrand is analytic there. With w = A cos t + iB sin t on the ellipse, and a curvature within
+        d of the real number m, the exponent's real part rises by at most slope*Re(w) + m*Re(w^2)/2 + d*A^2/2.
+        """
+        inverse = 1 / arb(rho)
+        major, minor = radius * (inverse + rho) / 2, radius * (rho - inverse) / 2
+        boxes = self._boxes(acb(centre.x + arb(0, major.upper()), arb(0, minor.upper())))
+        if boxes is None:
+            return None
+        factor, exponent, curvature = boxes
+        top = exponent.real.upper()
+        if self.integrand.peaked:
+            m, wide, tall = curvature.real.mid(), major * major, minor * minor
+            rise = _largest_rise(abs(centre.jet.slope) * major, m * (wide + tall), arb(1))
+            rise += ((curvature - m).abs_upper() * wide - m * tall) / 2
+            top = _lesser(top, (centre.jet.height + rise).upper())
+        return top + (factor.abs_upper() * self.weight.abs_upper()).log()

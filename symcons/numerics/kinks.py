@@ -1,0 +1,151 @@
+"""Where a term has kinks and singular points, and its smooth form between them."""
+
+from collections.abc import Iterator
+from functools import cache, cmp_to_key, lru_cache
+
+from flint import arb, fmpq, fmpq_poly
+
+from proofs_check.balls import precision
+from proofs_check.terms import App, Num, Term, subterms
+from symcons.numerics.algebra import (
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    base_and_exponent,
+    build,
+    collected,
+    depends,
+    derivative,
+    div,
+    exp,
+    is_integer,
+    log,
+    mul,
+    operands,
+    sub,
+)
+from symcons.numerics.arithmetic import value_of
+from symcons.numerics.programs import Data, Within, X
+from symcons.numerics.reals import Real, compare, real, term_of
+
+MAX_DEGREE = 24
+
+
+def _ratio(term: Term) -> tuple[fmpq_poly, fmpq_poly] | None:
+    """Numerator and denominator, if the term is a rational function with rational coefficients."""
+    one = fmpq_poly([1])
+    match term:
+        case Num(value):
+            return fmpq_poly([fmpq(*value.as_integer_ratio())]), one
+        case App("**", (base, Num(count))) if count.denominator == 1 and abs(count) <= MAX_DEGREE:
+            if (ratio := _ratio(base)) and max(part.degree() for part in ratio) <= MAX_DEGREE:
+                top, bottom = (part ** abs(count.numerator) for part in ratio)
+                return (top, bottom) if count > 0 else (bottom, top)
+        case App("+" | "*" as head, args):
+            top, bottom = one * int(head == "*"), one
+            for ratio in map(_ratio, args):
+                if ratio is None:
+                    return None
+                top = top * ratio[0] if head == "*" else top * ratio[1] + ratio[0] * bottom
+                bottom *= ratio[1]
+            return top, bottom
+    return (fmpq_poly([0, 1]), one) if term == X else None
+
+
+def _polynomial_zeros(polynomial: fmpq_poly) -> tuple[list[Real], bool]:
+    zeros, complete = [], True
+    for factor, _ in polynomial.factor()[1]:
+        if factor.degree() == 1:
+            zeros.append(-factor[0] / factor[1])
+        elif factor.degree() > 2:
+            with precision(64):
+                complete &= not any(root.imag.contains(0) for root, _ in factor.complex_roots())
+        elif factor[1] ** 2 > 4 * factor[0] * factor[2]:
+            complete = False
+    return zeros, complete
+
+
+@lru_cache(maxsize=256)
+def sign_changes(term: Term) -> tuple[list[Real], bool]:
+    """Exact zeros and poles of the term, and whether it is certain to have no others."""
+    if any(isinstance(part, Data | Within) for part in subterms(term)):
+        return [], False
+    if not depends(term, X):
+        return [], True
+    if ratio := _ratio(term):
+        return _polynomial_zeros(ratio[0] * ratio[1])
+    match term:
+        case App("*", factors):
+            found = list(map(sign_changes, factors))
+            return [zero for zeros, _ in found for zero in zeros], all(complete for _, complete in found)
+        case App("**", (base, _)) | App("Abs" | "atan" | "sinh" | "tanh" | "asinh" | "erf", (base,)):
+            return sign_changes(base)
+        case App("log", (argument,)):
+            return sign_changes(mul(argument, sub(argument, ONE)))
+    slope = derivative(term, X)
+    if slope is not None and not depends(slope, X) and not any(p == App("log", (X,)) for p in subterms(term)):
+        with precision(128):
+            if not value_of(slope).contains(0):
+                return [real(mul(MINUS_ONE, div(collected(term, X, ZERO), slope)))], True
+    return [], False
+
+
+def _critical(term: Term) -> Iterator[Term]:
+    """The terms at whose zeros `term` may fail to be smooth."""
+    for part in subterms(term):
+        match part:
+            case App("Abs" | "log" | "logabs" | "gamma" | "loggamma", (argument,)):
+                yield argument
+            case App("Min" | "Max", (left, right)):
+                yield sub(left, right)
+            case App("**", (base, exponent)) if not (
+                isinstance(exponent, Num) and is_integer(exponent) and exponent.value > 0
+            ):
+                yield base
+
+
+def smooth_pieces(term: Term, low: Real, high: Real) -> Iterator[tuple[Term, Real, Real]]:
+    """The range, cut at every kink and singular point whose place is known exactly, with the term's form on each."""
+    zeros = {zero: None for critical in dict.fromkeys(_critical(term)) for zero in sign_changes(critical)[0]}
+    cuts = sorted((z for z in zeros if compare(low, z) < 0 < compare(high, z)), key=cmp_to_key(compare))
+    for start, stop in zip([low, *cuts], [*cuts, high]):
+        if compare(start, stop) < 0:
+            form = resolved(term, start, stop)
+            # Resolving an inner kink can reveal where an outer one lies, as in Abs(Abs(x) - 1).
+            yield from [(form, start, stop)] if form == term else smooth_pieces(form, start, stop)
+
+
+def sign_between(term: Term, low: Real, high: Real) -> int:
+    """1 or -1 if the term is known to have that sign strictly between the ends, else 0."""
+    zeros, complete = sign_changes(term)
+    if not complete or any(compare(low, zero) < 0 < compare(high, zero) for zero in zeros):
+        return 0
+    finite = [term_of(end) for end in (low, high) if not isinstance(end, float)]
+    inside = sum(finite, ZERO) / 2 if len(finite) != 1 else finite[0] + (1 if isinstance(high, float) else -1)
+    with precision(512):
+        value: arb = value_of(collected(term, X, collected(inside)))
+        return (value > 0) - (value < 0)
+
+
+def resolved(term: Term, low: Real, high: Real) -> Term:
+    """The term between two ends, with each branch chosen where a sign decides it."""
+
+    @cache
+    def rewrite(term: Term) -> Term:
+        if not isinstance(term, App) or not depends(term, X):
+            return term
+        args = tuple(map(rewrite, term.args))
+        match term.head, args:
+            case "Abs" | "logabs", (argument,) if sign := sign_between(argument, low, high):
+                positive = argument if sign > 0 else mul(MINUS_ONE, argument)
+                return positive if term.head == "Abs" else log(positive)
+            case "Min" | "Max", (left, right) if sign := sign_between(sub(left, right), low, high):
+                return left if (sign > 0) == (term.head == "Max") else right
+            case "gamma", (argument,) if sign_between(argument, low, high) > 0:
+                return exp(App("loggamma", args))
+            case "log", (argument,) if len(operands(argument, "*")) > 1 or base_and_exponent(argument)[1] != ONE:
+                if sign_between(argument, low, high) > 0:
+                    return rewrite(build("logabs", argument))
+        return term if args == term.args else build(term.head, *args)
+
+    return rewrite(term)

@@ -1,0 +1,202 @@
+"""Laws and integrands as sums of parts that the integrator can take: densities, series and atoms."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from flint import arb, fmpq
+
+from proofs_check.balls import precision
+from proofs_check.terms import Term, substitute
+from symcons.distributions.laws import Distribution, Mixture, PointMass, Scalar, Typed
+from symcons.errors import InputError
+from symcons.numerics.algebra import ONE, ZERO, collected
+from symcons.numerics.arithmetic import value_of
+from symcons.numerics.integrands import Curve, Integrand, integrands
+from symcons.numerics.programs import X
+from symcons.numerics.quadrature import Cell, Unbounded, cover, first_cells
+from symcons.numerics.reals import Real, ball_of, ceiling, compare, floor, larger, real, smaller, term_of
+from symcons.numerics.signs import fault
+from symcons.numerics.summation import first_terms, summand
+from symcons.numerics.tails import Divergent
+
+GUARD = 6  # bits, for the errors of many cells
+VAST = arb((1, 1 << 256))  # against this scale any finite bound is accurate enough
+
+
+class Span(NamedTuple):
+    """An interval, with both ends or with neither."""
+
+    low: Real = -math.inf
+    high: Real = math.inf
+    closed: bool = True
+
+    def holds(self, point: Real) -> bool:
+        return min(compare(point, self.low), compare(self.high, point)) >= (not self.closed)
+
+    def integers(self) -> tuple[Any, Any]:
+        return (ceiling(self.low), floor(self.high)) if self.closed else (floor(self.low) + 1, ceiling(self.high) - 1)
+
+    def complement(self) -> list[Span]:
+        return [Span(-math.inf, self.low, not self.closed), Span(self.high, math.inf, not self.closed)]
+
+
+EVERYWHERE = (Span(),)
+
+
+class Kind(Enum):
+    DENSITY, SERIES, ATOM = range(3)
+
+
+class Atom(Cell):
+    final = True
+
+    def __init__(self, term: Term, point: Real, weight: arb) -> None:
+        self.term, self.weight = substitute(term, {X.name: term_of(point)}), weight
+        self.ball = value_of(self.term) * weight
+        if not self.ball.is_finite():
+            raise Unbounded(ball_of(point), undefined=True)
+
+    def refined(self, scale: arb, goal: int) -> list[Cell]:
+        return [self]
+
+
+@dataclass(frozen=True)
+class Part:
+    """A term in X from `low` to `high`, divided by the total of each divisor."""
+
+    kind: Kind
+    term: Term
+    low: Real
+    high: Real
+    divisors: tuple[Measure, ...] = ()
+
+    @cached_property
+    def pieces(self) -> list[Integrand]:
+        return integrands(collected(self.term), self.low, self.high)
+
+    def cells(self, span: Span, weight: arb, goal: int) -> Iterator[Cell]:
+        if self.kind is Kind.DENSITY:
+            for piece in self.pieces:
+                low, high = larger(piece.low, span.low), smaller(piece.high, span.high)
+                if compare(low, high) < 0 and piece.term != ZERO:
+                    yield from first_cells(Curve(piece, weight), low, high, goal)
+        elif self.kind is Kind.SERIES:
+            first, last = Span(self.low, self.high).integers()
+            low, high = (pick(*ends) for pick, *ends in zip((max, min), (first, last), span.integers()))
+            if low <= high and low < math.inf and high > -math.inf:
+                yield from first_terms(summand(self.term, first, last), weight, low, high)
+        elif span.holds(self.low):
+            yield Atom(self.term, self.low, weight)
+
+
+@dataclass(frozen=True, eq=False)
+class Measure:
+    parts: tuple[Part, ...]
+    normalised: bool = False
+
+    def times(self, factor: Term, low: Real = -math.inf, high: Real = math.inf) -> Measure:
+        """The measure with a factor in X, between two ends."""
+        parts = (
+            replace(part, term=part.term * factor, low=larger(part.low, low), high=smaller(part.high, high))
+            for part in self.parts
+        )
+        return Measure(tuple(p for p in parts if compare(p.low, p.high) < (p.kind is not Kind.DENSITY)))
+
+    @cached_property
+    def size(self) -> int:
+        """About how many bits cancel in evaluating the parts."""
+        return max((piece.size for p in self.parts if p.kind is Kind.DENSITY for piece in p.pieces), default=16) + 16
+
+    def has_mass(self) -> bool:
+        """False if every part is certainly 0."""
+        if any(part.kind is Kind.DENSITY for part in self.parts):
+            return True
+        with precision(128):
+            return not self.total(0, scale=VAST).is_zero()
+
+    def weights(self, goal: int) -> list[arb]:
+        """What each part is multiplied by."""
+        totals = {divisor: divisor.total(goal + 2) for divisor in {d for part in self.parts for d in part.divisors}}
+        return [1 / math.prod((totals[divisor] for divisor in part.divisors), start=arb(1)) for part in self.parts]
+
+    def cover(self, goal: int, spans: Sequence[Span], scale: arb, weights: list[arb]) -> list[Cell]:
+        pairs = zip(self.parts, weights)
+        cells = [cell for part, weight in pairs for span in spans for cell in part.cells(span, weight, goal + GUARD)]
+        return cover(cells, goal + GUARD, scale)
+
+    def total(self, goal: int, spans: Sequence[Span] = EVERYWHERE, scale: arb | None = None) -> arb:
+        """The measure of the spans, to about 2^-goal of its largest piece, or of `scale`."""
+        return sum((cell.ball for cell in self.cover(goal, spans, scale or arb(0), self.weights(goal))), arb(0))
+
+    def probability(self, low: Real, high: Real, outside: bool, goal: int) -> arb:
+        """The share of an interval, or of the rest, as 1/(1 + unwanted/wanted)."""
+        sides = [Span(low, high)], Span(low, high).complement()
+        wanted, unwanted = sides[::-1] if outside else sides
+        part = self.total(goal, wanted)
+        if self.normalised:
+            return part
+        rest = self.total(goal, unwanted, part.abs_lower())
+        if part.is_zero() and rest.is_zero():
+            raise InputError("the distribution has no mass at all")
+        return part if part.is_zero() and rest > 0 else 1 / (1 + rest / part)
+
+
+class Computed(Distribution):
+    """A law that is known by its measure alone, such as a posterior that is not conjugate."""
+
+    measure: Measure
+
+    @property
+    def symbols(self) -> set[str]:
+        return set()
+
+    def at(self, values: Mapping[str, Term]) -> Computed:
+        return self
+
+
+def in_x(term: Term, variable: str) -> Term:
+    return substitute(term, {variable: X})
+
+
+def _checked(measure: Measure, law: Typed) -> Measure:
+    (part,) = measure.parts
+    if found := fault(part.term, part.low, part.high, law.discrete):
+        raise InputError(f"{law.math().text} is {found[1]} at {law.variable} = {found[0]:.6g}")
+    try:
+        with precision(128 + measure.size):
+            bound = measure.total(0, scale=VAST)
+    except Divergent as error:
+        raise InputError(f"{law.math().text} cannot be normalised: {error}") from None
+    if bound.is_zero():
+        raise InputError(f"{law.math().text} cannot be normalised: it is 0 everywhere")
+    return measure
+
+
+def measure_of(law: Distribution) -> Measure:
+    """The measure of a law without free symbols. A typed law that is negative or not integrable is refused."""
+    return law.measure if isinstance(law, Computed) else _measure_of(law)
+
+
+@lru_cache(maxsize=64)
+def _measure_of(law: Distribution) -> Measure:
+    match law:
+        case Scalar():
+            kind = Kind.SERIES if law.discrete else Kind.DENSITY
+            measure = Measure((Part(kind, law.density_at(X), real(law.low), real(law.high)),), law.normalised)
+            return _checked(measure, law) if isinstance(law, Typed) else measure
+        case PointMass(point):
+            return Measure((Part(Kind.ATOM, ONE, real(point), real(point)),), True)
+        case Mixture(weights, laws):
+            parts = []
+            for weight, inner in zip(weights, map(measure_of, laws)):
+                divisors = () if inner.normalised else (inner,)
+                weighted = (replace(p, term=weight * p.term, divisors=p.divisors + divisors) for p in inner.parts)
+                parts += weighted if compare(real(weight), fmpq(0)) else []
+            return Measure(tuple(parts), True)
+    raise InputError(f"{law.math().text} is not a distribution on the real line")

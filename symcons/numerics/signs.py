@@ -1,0 +1,67 @@
+"""A search for points at which a formula is negative or undefined."""
+
+from collections import deque
+from functools import cmp_to_key
+
+from flint import arb
+
+from proofs_check.balls import precision
+from proofs_check.terms import Term
+from symcons.numerics.algebra import collected
+from symcons.numerics.arithmetic import POINTS, RANGES, hull
+from symcons.numerics.integrands import integrands
+from symcons.numerics.kinks import sign_between, sign_changes
+from symcons.numerics.programs import Program, Runner
+from symcons.numerics.reals import Real, ball_of, compare
+from symcons.numerics.windows import between
+
+MAX_RANGES = 600
+MAX_DEPTH = 60
+BITS = 512
+
+
+def _search(term: Term, smooth: Term, low: Real, high: Real, integers: bool) -> tuple[arb, arb] | None:
+    """Bisect breadth first, and drop each range on which `smooth`, which has the term's sign, is nonnegative."""
+    values, ranges = Runner(Program([term]), POINTS), Runner(Program([smooth]), RANGES)
+    pending = deque([(ball_of(low), ball_of(high), 0)])
+    for _ in range(MAX_RANGES):
+        if not pending:
+            break
+        start, stop, depth = pending.popleft()
+        if depth > MAX_DEPTH or ((bounds := ranges(hull(start, stop))) and bounds[0] >= 0):
+            continue
+        middle = between(start, stop, depth // 4)
+        # An irregular point, since holes such as that of sin(x)/x lie at round ones.
+        probe = middle.floor() if integers else (middle + (stop - start).min(arb(1)) * 0.0314159).mid()
+        if not ((value := (values(probe) or [arb.nan()])[0]).is_finite() and not value < 0):
+            return probe, value
+        halves = [(start, probe - 1), (probe + 1, stop)] if integers else [(start, middle), (middle, stop)]
+        pending += [(*half, depth + 1) for half in halves if not half[0] > half[1]]
+    return None
+
+
+def fault(term: Term, low: Real, high: Real, integers: bool = False) -> tuple[float, str] | None:
+    """A point of the range at which a term in X is "negative" or "undefined", if one is found."""
+    with precision(BITS):
+        if integers:
+            searches = [(term, collected(term), low, high)]
+        else:
+            pieces = integrands(collected(term), low, high)
+            searches = [(p.term, p.factor, p.low, p.high) for p in pieces if sign_between(p.factor, p.low, p.high) <= 0]
+        for search in searches:
+            if found := _search(*search, integers):
+                return float(found[0]), "negative" if found[1] < 0 else "undefined"
+    return None
+
+
+def nonnegative_ranges(term: Term, low: Real, high: Real) -> list[tuple[Real, Real]] | None:
+    """The closed ranges between two ends on which a collected term in X is positive; None if they are not known."""
+    zeros, complete = sign_changes(term)
+    if not complete:
+        return None
+    cuts = sorted((z for z in set(zeros) if compare(low, z) < 0 < compare(high, z)), key=cmp_to_key(compare))
+    found: list[tuple[Real, Real]] = []
+    for start, stop in zip([low, *cuts], [*cuts, high]):
+        if sign_between(term, start, stop) >= 0:
+            found.append((found.pop()[0] if found and found[-1][1] is start else start, stop))
+    return found
