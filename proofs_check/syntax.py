@@ -9,7 +9,7 @@ from functools import reduce
 from typing import NamedTuple, NoReturn, TypeVar
 
 from proofs_check.functions import FUNCTIONS
-from proofs_check.terms import App, Num, Relation, Term, Var
+from proofs_check.terms import App, Num, Relation, Term, Var, variables
 
 MAX_LENGTH = 100_000
 MAX_DEPTH = 80
@@ -30,6 +30,7 @@ TOKEN = re.compile(
     r"|(?P<name>[A-Za-zΑ-ΡΣ-Ωα-ωϵϑϕ][A-Za-zΑ-ΡΣ-Ωα-ωϵϑϕ0-9_₀-₉]*)"
     r"|(?P<sign>\*\*|[<>=!]=|\S))"
 )
+INFINITY = App("oo")
 T = TypeVar("T")
 
 
@@ -126,6 +127,44 @@ class Reader:
             left = links[-1].right
         return links or self.unexpected("a relation such as '<=' or '=='")
 
+    def hypotheses(self) -> list[Relation]:
+        """Chains joined by commas or `and`. In `a, b > 0` the chain holds of each term listed."""
+        links: list[Relation] = []
+        waiting: list[Term] = []
+        while True:
+            left = self.bound()
+            if self.accept(","):
+                waiting.append(left)
+                continue
+            if self.next.text not in RELATIONS:
+                self.unexpected("a relation such as '<=' or '=='")
+            if waiting and links and links[-1].left not in map(Var, variables(*links[-1][::2])):
+                self.fail("a list after a bound can be read in two ways; state each hypothesis apart,")
+            while op := self.accept(*RELATIONS):
+                right = self.bound()
+                links += [Relation(side, op, right) for side in (*waiting, left) if not self.is_idle(side, op, right)]
+                left, waiting = right, []
+            if not self.accept(",", "and"):
+                return links
+
+    def bound(self) -> Term:
+        """A side of a hypothesis, which alone may be infinite."""
+        texts = [token.text for token in self.tokens[self.position : self.position + 2]]
+        if texts[0] != "oo" and texts not in (["-", "oo"], ["+", "oo"]):
+            return self.sum()
+        sign = self.accept("+", "-")
+        self.expect("oo")
+        return -INFINITY if sign == "-" else INFINITY
+
+    def is_idle(self, left: Term, op: str, right: Term) -> bool:
+        """Whether the link only says that a real number is finite."""
+        if not {left, right} & {INFINITY, -INFINITY}:
+            return False
+        low, high = (left, right) if op[0] == "<" else (right, left)
+        if op == "==" or (op != "!=" and (low == INFINITY or high == -INFINITY)):
+            self.fail("variables are real, so this bound at infinity cannot hold,", self.tokens[self.position - 1])
+        return True
+
     def sum(self) -> Term:
         terms = [self.product()]
         while sign := self.accept("+", "-"):
@@ -197,3 +236,9 @@ def read_relations(text: str) -> list[Relation]:
     """The links of a chain such as `0 < p <= 1`."""
     reader = Reader(text)
     return reader.whole(reader.chain)
+
+
+def read_hypotheses(text: str) -> list[Relation]:
+    """The links of text such as `0 < p < 1, 1 <= n < oo`."""
+    reader = Reader(text)
+    return reader.whole(reader.hypotheses)

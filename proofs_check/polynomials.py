@@ -1,0 +1,231 @@
+"""The normal form: sums of products of atoms to rational powers.
+
+A polynomial is defined where all its atoms are, those with negative powers are not zero, and those with
+fractional powers are not negative. Each operation here keeps the value wherever its operands are defined.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from functools import cached_property, lru_cache
+
+from flint import fmpq
+
+from proofs_check.budget import insist, spend
+
+MAX_TERMS = 5_000
+MAX_BITS = 100_000
+MAX_ATOM_LENGTH = 50_000
+MAX_EXPANDED_POWER = 64
+UNSETTLED = ("Abs", "power", "rgamma")  # atoms that simplify once more is known about signs
+
+
+class Atom(str):
+    """A variable (head `var`), a bracketed polynomial (`group`), or a call. Its text identifies and orders it."""
+
+    head: str
+    args: tuple[Poly, ...]
+    names: frozenset[str]
+    unsettled: bool
+
+    def __new__(cls, head: str, *args: Poly, name: str = "") -> Atom:
+        atom = super().__new__(cls, name or f"{head}({','.join(map(str, args))})")
+        insist(len(atom) <= MAX_ATOM_LENGTH, "an expression is too large")
+        spend(1 + len(atom) // 50)
+        atom.head, atom.args = head, args
+        atom.names = frozenset([name]) if name else frozenset().union(*(arg.names for arg in args))
+        atom.unsettled = head in UNSETTLED or any(arg.unsettled for arg in args)
+        return atom
+
+
+Exponent = int | Fraction
+Monomial = tuple[tuple[Atom, Exponent], ...]
+Scalar = int | fmpq
+
+
+class Poly:
+    """Immutable. The terms are sorted, so nothing depends on how a polynomial was built."""
+
+    def __init__(self, terms: Iterable[tuple[Monomial, fmpq]] = ()) -> None:
+        sums: dict[Monomial, fmpq] = {}
+        for monomial, coefficient in terms:
+            sums[monomial] = sums[monomial] + coefficient if monomial in sums else coefficient
+        insist(len(sums) <= MAX_TERMS, "an expression has too many terms")
+        self.terms = {monomial: coefficient for monomial, coefficient in sorted(sums.items()) if coefficient}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Poly) and self.terms == other.terms
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((*self.terms, *(c.p for c in self.terms.values())))
+
+    def __repr__(self) -> str:
+        products = ("*".join([str(c), *(f"{a}^{e}" for a, e in m)]) for m, c in self.terms.items())
+        return " + ".join(products) or "0"
+
+    def __bool__(self) -> bool:
+        return bool(self.terms)
+
+    def __add__(self, other: Poly | Scalar) -> Poly:
+        return total([self, other if isinstance(other, Poly) else constant(other)])
+
+    def __neg__(self) -> Poly:
+        return self * -1
+
+    def __sub__(self, other: Poly | Scalar) -> Poly:
+        return self + -other
+
+    def __mul__(self, other: Poly | Scalar) -> Poly:
+        if not isinstance(other, Poly):
+            spend(len(self.terms))
+            return Poly((m, c * other) for m, c in self.terms.items())
+        bits = self.bits + other.bits
+        insist(bits <= MAX_BITS, "a number is too large")
+        spend(len(self.terms) * len(other.terms) * (1 + bits // 500))
+        return Poly(
+            (monomial, a * b * c)
+            for left, a in self.terms.items()
+            for right, b in other.terms.items()
+            for monomial, c in _product(left, right)
+        )
+
+    def __pow__(self, count: int) -> Poly:
+        return math.prod([self] * count, start=ONE)
+
+    @cached_property
+    def bits(self) -> int:
+        return max((c.height_bits() for c in self.terms.values()), default=0)
+
+    @cached_property
+    def atoms(self) -> tuple[Atom, ...]:
+        return tuple(sorted({atom for monomial in self.terms for atom, _ in monomial}))
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset().union(*(atom.names for atom in self.atoms))
+
+    @cached_property
+    def unsettled(self) -> bool:
+        return any(atom.unsettled for atom in self.atoms)
+
+    @property
+    def offset(self) -> fmpq:
+        """The constant term."""
+        return self.terms.get((), fmpq())
+
+    @property
+    def is_rational(self) -> bool:
+        return not self.atoms
+
+    @property
+    def atom(self) -> Atom | None:
+        """The atom that the polynomial consists of, if it is just that."""
+        return self.atoms[0] if len(self.atoms) == 1 and self.terms == {((self.atoms[0], 1),): 1} else None
+
+    @cached_property
+    def primitive(self) -> tuple[fmpq, Poly]:
+        """(c, P) with self = c P, where P has coprime integer coefficients and the first is positive."""
+        values = list(self.terms.values()) or [fmpq(1)]
+        size = fmpq(math.gcd(*(int(c.p) for c in values)), math.lcm(*(int(c.q) for c in values)))
+        scale = size if values[0] > 0 else -size
+        return scale, self if scale == 1 else self * (1 / scale)
+
+    @cached_property
+    def core(self) -> tuple[fmpq, Poly]:
+        """(c, P) with self = c P + offset, where P is primitive."""
+        return (self - self.offset if self.offset else self).primitive
+
+    def powers(self) -> Iterator[tuple[Atom, Exponent]]:
+        """Each power of an atom, at any depth, once; arguments come before the atom that holds them."""
+        for power in sorted({power for monomial in self.terms for power in monomial}):
+            spend(1)
+            for arg in power[0].args:
+                yield from arg.powers()
+            yield power
+
+    def linear_in(self, atom: Atom, exponent: Exponent = 1) -> tuple[Poly, Poly]:
+        """(A, B) with self = A atom^exponent + B, where B holds the terms that lack this very power."""
+        power = (atom, exponent)
+        slope = Poly((tuple(p for p in m if p != power), c) for m, c in self.terms.items() if power in m)
+        return slope, Poly((m, c) for m, c in self.terms.items() if power not in m)
+
+
+def constant(value: Scalar | Fraction) -> Poly:
+    return Poly([((), rational(value))])
+
+
+def rational(value: Scalar | Fraction) -> fmpq:
+    return fmpq(value.numerator, value.denominator)
+
+
+def as_exponent(value: Scalar | Fraction) -> Exponent:
+    top, bottom = int(value.numerator), int(value.denominator)
+    insist(max(abs(top), bottom).bit_length() <= 2000, "an exponent is too large")
+    return top if bottom == 1 else Fraction(top, bottom)
+
+
+def total(parts: Iterable[Poly]) -> Poly:
+    terms = [term for part in parts for term in part.terms.items()]
+    spend(len(terms))
+    return Poly(terms)
+
+
+def variable(name: str) -> Poly:
+    return single(((Atom("var", name=name), 1),))
+
+
+def applied(head: str, *args: Poly) -> Poly:
+    return single(((Atom(head, *args), 1),))
+
+
+def single(monomial: Monomial) -> Poly:
+    return Poly([(monomial, fmpq(1))])
+
+
+def from_powers(powers: Iterable[tuple[Atom, Exponent]]) -> Poly:
+    """The product of the powers, with those of brackets, absolute values, cosines and signs written out."""
+    sums: dict[Atom, Exponent] = {}
+    for atom, exponent in powers:
+        sums[atom] = sums.get(atom, 0) + exponent
+    kept, extras = [], []
+    for atom, exponent in sorted(sums.items()):
+        if atom.head in ("group", "Abs", "cos", "parity"):
+            exponent, extra = _written_out(atom, exponent)
+            extras += extra
+        if exponent:
+            kept.append((atom, as_exponent(exponent)))
+    return math.prod(extras, start=single(tuple(kept)))
+
+
+def _written_out(atom: Atom, exponent: Exponent) -> tuple[Exponent, list[Poly]]:
+    inner, whole = atom.args[0], math.floor(exponent)
+    if atom.head == "parity":  # (-1)^n for an integer n
+        return exponent % 2, []
+    if atom.head == "group" and inner.is_rational:
+        fits = abs(whole) * inner.bits <= MAX_BITS // 2
+        return (exponent - whole, [constant(inner.offset**whole)]) if fits else (exponent, [])
+    if not 1 <= whole <= MAX_EXPANDED_POWER:
+        return exponent, []
+    if atom.head == "group":
+        return exponent - whole, [inner] * whole
+    if whole == 1:
+        return exponent, []
+    square = inner**2 if atom.head == "Abs" else ONE - applied("sin", inner) ** 2
+    return exponent - whole // 2 * 2, [square] * (whole // 2)
+
+
+@lru_cache(maxsize=50_000)
+def _product(left: Monomial, right: Monomial) -> tuple[tuple[Monomial, fmpq], ...]:
+    if not left or not right:
+        return ((left or right, fmpq(1)),)
+    return tuple(from_powers(left + right).terms.items())
+
+
+NOUGHT, ONE = Poly(), constant(1)
+PI = applied("pi")

@@ -1,0 +1,231 @@
+"""The search for a point at which a goal fails. The checker confirms each candidate on the statement as typed."""
+
+import itertools
+import math
+import random
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property
+
+from flint import fmpq
+
+from proofs_check.balls import precision
+from proofs_check.bounds import Balls, ball_signs
+from proofs_check.budget import InvalidCertificate, OutOfWork
+from proofs_check.factoring import raised
+from proofs_check.polynomials import NOUGHT, ONE, PI, Poly, constant, variable
+from proofs_check.regions import Goal, region
+from proofs_check.scopes import Scope
+from proofs_check.signs import ANY, NONZERO, ZERO
+from symcons.prover.analysis import slope_of
+from symcons.prover.descent import descend
+from symcons.prover.samples import NOISE, SIMPLE, Spot, draws, margin, measured
+from symcons.prover.solving import roots
+
+Point = dict[str, Poly]  # a constant for each variable
+DECADES = (
+    1,
+    2,
+    3,
+    4,
+    6,
+    8,
+    10,
+    12,
+    15,
+    18,
+    21,
+    25,
+    30,
+    36,
+    42,
+    50,
+    60,
+    80,
+    100,
+    150,
+    300,
+    500,
+    1000,
+    4000,
+    10**5,
+    10**9,
+)
+TEN = constant(10)
+
+
+def near(value: float) -> Poly:
+    """A short fraction within rounding of a float."""
+    simple = Fraction(value).limit_denominator(10_000)
+    return constant(simple if abs(simple - value) <= 1e-14 * abs(value) else Fraction(repr(value)))
+
+
+class Hunt:
+    """Candidates for one goal, from the cheapest source to the dearest."""
+
+    def __init__(self, goal: Goal) -> None:
+        self.definitions: list[tuple[str, Poly]] = []
+        self.original = goal
+        self.everything = goal.region.names | goal.poly.names
+        self.goal = self._without_equations(goal)
+        self.names = self.everything - {name for name, _ in self.definitions}
+        self.tested = 0
+        self.closest: list[tuple[float, Spot]] = []
+
+    def _without_equations(self, goal: Goal) -> Goal:
+        for fact in goal.region.facts:
+            names = sorted(fact.poly.names, key=lambda name: (name in goal.region.integers, name))
+            options = [
+                (name, root) for name in names if fact.signs == ZERO for root in roots(fact.poly, name, goal.region)
+            ]
+            for name, root in sorted(options, key=lambda o: (o[0] in goal.region.integers, len(str(o[1])))):
+                scope = Scope(goal.region)
+                poly = scope.settle(goal.poly, {name: root})
+                if scope.region.bounds:
+                    self.definitions.append((name, root))
+                    return self._without_equations(Goal(scope.region, poly, goal.signs))
+        return goal
+
+    def completed(self, point: Point) -> Point:
+        point = dict(point)
+        for name, value in reversed(self.definitions):
+            point[name] = Scope(region()).rebuilt(value, point)
+        return point
+
+    def _slack(self, spot: Spot) -> float:
+        """Negative where the goal fails."""
+        value = margin(self.goal.poly, spot)
+        return -abs(value) if self.goal.signs == ZERO else abs(value) if self.goal.signs == NONZERO else value
+
+    def sampled(self, attempts: int, seed: int) -> Iterator[Point]:
+        """Random points in floating point, plain values first."""
+        touching = 0
+        for spot in draws(self.goal.region, self.names, attempts if self.names else 1, seed, simple=attempts // 3):
+            self.tested += 1
+            slack = self._slack(spot)
+            touches = not self.goal.signs & ZERO and not slack > 1e-15
+            touching += touches
+            if slack < -NOISE or (touches and touching <= 4) or not self.names:
+                yield {name: near(spot[name]) for name in self.names}
+            elif slack == slack:
+                self.closest.append((slack, spot))
+
+    @cached_property
+    def landmarks(self) -> dict[str, list[Poly]]:
+        """For each variable: edges, zeros of the parts of the goal, and stationary points."""
+        goal = self.goal
+        inner = [arg for atom, _ in goal.poly.powers() for arg in atom.args]
+        exponents = [_exponent(monomial) for monomial in goal.poly.terms]
+        polys = list(dict.fromkeys([goal.poly, *(fact.poly for fact in goal.region.facts), *inner, *exponents]))[:30]
+        marks: dict[str, list[Poly]] = {}
+        for name in sorted(self.names):
+            slopes = [slope_of(Goal(goal.region, poly, ANY), name) for poly in (goal.poly, *exponents[:6])]
+            found = [r for p in [*filter(None, slopes), *polys] if name in p.names for r in roots(p, name, goal.region)]
+            others = map(variable, sorted(self.names - {name}))
+            marks[name] = list(dict.fromkeys([*found, NOUGHT, ONE, constant(fmpq(1, 2)), *others]))
+        return marks
+
+    def _look(self, point: Point) -> bool:
+        """Whether balls leave it possible that the point is in the region and breaks the goal."""
+        self.tested += 1
+        region_, goal = self.goal.region, self.goal
+        if any(not region_.is_integer(v) and v.is_rational for n, v in point.items() if n in region_.integers):
+            return False
+        for bits in (128, 1500):
+            with precision(bits):
+                balls = Balls({name: Balls({}).of(value) for name, value in point.items()})
+                for poly, signs in region_.facts:
+                    if not ball_signs(value := balls.of(poly)) & signs or (value.is_zero() and not signs & ZERO):
+                        return False
+                value = balls.of(goal.poly)
+                if (signs := ball_signs(value)) != ANY:
+                    return not signs & goal.signs
+                if value.is_zero():
+                    break
+        return not goal.signs & ZERO and value.is_finite() and abs(value) < 1e-300
+
+    def _values(self, name: str, point: Point) -> list[Poly]:
+        values = []
+        for mark in self.landmarks[name]:
+            if mark.names <= point.keys():
+                scope = Scope(region())
+                value = scope.rebuilt(mark, point)
+                if (
+                    not scope.premises
+                    and name in self.goal.region.integers
+                    and math.isfinite(at := measured(value, {})[0])
+                ):
+                    values += [constant(math.floor(at) + step) for step in (0, 1)]
+                elif not scope.premises:
+                    values.append(value)
+        return list(dict.fromkeys(values))
+
+    def structured(self, attempts: int) -> Iterator[Point]:
+        """Landmarks, and points at every scale beside them."""
+        chance = random.Random(1)
+        points = self._along_line() if len(self.names) == 1 else (self._scattered(chance) for _ in range(attempts))
+        for point in itertools.islice(points, 2 * attempts):
+            with suppress(InvalidCertificate):
+                if point and self._look(point):
+                    yield point
+
+    def _along_line(self) -> Iterator[Point]:
+        (name,) = self.names
+        marks = self._values(name, {})
+        yield from ({name: mark} for mark in marks)
+        if name in self.goal.region.integers:
+            yield from ({name: value} for mark in marks[:3] for k in range(1, 60) for value in (mark + k, mark - k))
+            yield from ({name: constant(n)} for n in self._near_multiples_of_pi())
+        for decade in DECADES:
+            for sign in (1, -1):
+                yield {name: raised(TEN, decade) * sign}
+                if name not in self.goal.region.integers:
+                    yield from ({name: mark + raised(TEN, -decade) * sign} for mark in marks[:6])
+
+    def _near_multiples_of_pi(self) -> Iterator[int]:
+        """Numerators of the convergents of pi and pi/2, where a sine or a cosine of an integer is extreme."""
+        if any(atom.head in ("sin", "cos") for atom, _ in self.goal.poly.powers()):
+            for part in (1, 2):
+                with precision(600):
+                    mantissa, exponent = (Balls({}).of(PI) / part).mid().man_exp()
+                angle = Fraction(int(mantissa), 2 ** -int(exponent))
+                yield from dict.fromkeys(angle.limit_denominator(3**k).numerator for k in range(130))
+
+    def _scattered(self, chance: random.Random) -> Point | None:
+        point: Point = {}
+        names = sorted(self.names)
+        chance.shuffle(names)
+        extreme = chance.choice([*names, ""]), chance.choice(names * 2 + [""] * len(names) * 4)
+        for name in names:
+            side, whole = self.goal.region.range(variable(name)), name in self.goal.region.integers
+            for _ in range(6):
+                try:
+                    value = chance.choice(self._values(name, point) if chance.random() < 0.75 else _PLAIN)
+                except OutOfWork:
+                    raise
+                except InvalidCertificate:
+                    return None
+                if name in extreme:
+                    value += raised(TEN, chance.choice(DECADES[:-2]) * (1 if whole else chance.choice((-1, -1, 1)))) * chance.choice((-1, 1))  # fmt: skip
+                if not value.is_rational or side.meet(type(side).point(value.offset)).signs:
+                    break
+            point[name] = value
+        return point
+
+    def descended(self, starts: int) -> Iterator[Point]:
+        """Local minima at high precision, from the sampled points that came closest."""
+        if self.goal.signs in (ZERO, NONZERO):
+            return
+        ranked = [spot for _, spot in sorted(self.closest, key=lambda entry: entry[0])]
+        chosen = ranked[:1] + [ranked[len(ranked) * k // (4 * starts)] for k in range(1, starts) if ranked]
+        for spot in chosen:
+            if found := descend(self.goal, {name: spot[name] for name in sorted(self.names)}):
+                yield found
+
+
+_PLAIN = [constant(Fraction(value)) for value in SIMPLE]
+
+
+def _exponent(monomial: tuple) -> Poly:
+    return sum((a.args[0] * fmpq(*e.as_integer_ratio()) for a, e in monomial if a.head == "exp"), NOUGHT)

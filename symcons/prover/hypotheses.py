@@ -1,0 +1,94 @@
+"""Tactics that bring the hypotheses to bear on a goal."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from proofs_check.budget import InvalidCertificate
+from proofs_check.factoring import cancelled, factor
+from proofs_check.polynomials import Poly, variable
+from proofs_check.regions import Fact, Goal
+from proofs_check.scopes import Scope
+from proofs_check.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO
+from symcons.prover.algebra import by_exponential, related_facts
+from symcons.prover.moves import Move, combine, have, likely_sign, size, split
+from symcons.prover.samples import looks_false, seen_signs, spots_of
+from symcons.prover.solving import roots
+
+
+def _ties(goal: Goal) -> list[Fact]:
+    """The related facts that say more than a bound on one variable."""
+    facts = [fact for fact in related_facts(goal) if fact.signs != NONZERO]
+    return [fact for fact in facts if not (atom := fact.poly.core[1].atom) or atom.head != "var"]
+
+
+def cancellations(goal: Goal) -> Iterator[Move]:
+    """goal = ratio * fact + rest, where the ratio is nonnegative and the rest has lost an atom."""
+    seen = set()
+    for fact in _ties(goal):
+        for power in sorted({power for monomial in fact.poly.terms for power in monomial if power[0].names}):
+            (top, rest), (bottom, others) = goal.poly.linear_in(*power), fact.poly.linear_in(*power)
+            if not top or power[0] in others.atoms or not goal.region.shows(bottom, NONZERO):
+                continue
+            ratio = cancelled(top * Scope(goal.region).root(bottom, -1))
+            if (fact, ratio) in seen or (fact.signs != ZERO and likely_sign(ratio, goal.region) != POSITIVE):
+                continue
+            seen.add((fact, ratio))
+            left = cancelled(rest - ratio * others)
+            if looks_false(Goal(goal.region, left, goal.signs)):
+                continue
+            cost = 1 + (size(left) > size(goal.poly) + 4)
+            weight = [Fact(ratio, NONNEGATIVE)] if fact.signs != ZERO else [Fact(top, ANY), Fact(bottom, ANY)]
+            if fact.signs == ZERO:
+                weight = [Fact(ratio, goal.region.signs(ratio))] if goal.region.signs(ratio) != ANY else []
+            if goal.signs == fact.signs == POSITIVE and goal.region.shows(ratio, POSITIVE):
+                yield combine([Fact(ratio, POSITIVE), fact], [Fact(left, NONNEGATIVE)], cost=cost)
+            elif weight:
+                yield combine([*weight, fact], [Fact(left, goal.signs)], cost=cost)
+
+
+def _restatements(fact: Fact, goal: Goal) -> Iterator[Poly]:
+    """Polynomials that should have the fact's sign: its logarithm, and its solutions for a variable."""
+    region = goal.region
+    groups = by_exponential(fact.poly)
+    if len(groups) == 1 and len(fact.poly.terms) == 2 and any(atom.head == "log" for atom in goal.poly.atoms):
+        groups = [Poly([term]) for term in fact.poly.terms.items()]
+    if len(groups) == 2:
+        high, low = groups if region.shows(groups[0], POSITIVE) else groups[::-1]
+        with suppress(InvalidCertificate):
+            scope = Scope(region)
+            logarithm = scope.call("log", high) - scope.call("log", -low)
+            if not scope.premises and (goal.poly.is_rational or set(logarithm.atoms) & set(goal.poly.atoms)):
+                yield logarithm
+    for name in sorted(fact.poly.names & (goal.poly.names or fact.poly.names)):
+        if not any(limit == fact for limit, _, _ in region.limits_on(name)):
+            for root in roots(fact.poly, name, region):
+                gap = variable(name) - root
+                if sign := likely_sign(gap, region):
+                    yield gap if sign == POSITIVE else -gap
+
+
+def restatements(goal: Goal) -> Iterator[Move]:
+    for fact in _ties(goal):
+        if len(factor(fact.poly)[1]) == 1 or len(fact.poly.terms) == 2:
+            for poly in _restatements(fact, goal):
+                if not goal.region.shows(poly, fact.signs):
+                    yield have(poly, fact.signs, cost=2)
+
+
+def contraposition(goal: Goal) -> Iterator[Move]:
+    """Suppose that the goal fails, and contradict a hypothesis."""
+    if spots_of(goal):
+        if any(len(fact.poly.terms) > 2 or size(fact.poly) > 6 for fact in _ties(goal)):
+            yield split(goal.poly, goal.region, (goal.signs, ANY ^ goal.signs), cost=3, then=contradictions)
+    else:
+        yield from contradictions(goal)
+
+
+def contradictions(goal: Goal) -> Iterator[Move]:
+    """On a region that seems empty, prove the opposite of one fact from the others."""
+    facts = [fact for fact in goal.region.facts if fact.signs != NONZERO]
+    for fact in sorted(facts, key=lambda fact: -size(fact.poly))[:4]:
+        others = goal.region.without(fact)
+        seen = seen_signs(fact.poly, others)
+        if seen and not seen & fact.signs:
+            yield Move("contradiction", {"index": goal.region.facts.index(fact)}, cost=1)

@@ -1,0 +1,81 @@
+"""A claim with its hypotheses, from whatever the caller passes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from proofs_check.replay import FORMAT
+from proofs_check.syntax import ReadError, read_hypotheses, read_relations, read_term
+from proofs_check.terms import App, Relation, Term, Var, subterms, variables
+from symcons.errors import InputError
+from symcons.notation.reading import as_list, as_relations, is_sympy
+from symcons.notation.text import show
+
+
+def sides(links: list[Relation]) -> list[Term]:
+    return [side for link in links for side in (link.left, link.right)]
+
+
+@dataclass(frozen=True)
+class Statement:
+    """The texts are what the certificate states, and the relations are the checker's own reading of them."""
+
+    claim_text: str
+    given_texts: list[str]
+    integer_texts: list[str]
+    claim: list[Relation]
+    given: list[Relation]
+    integers: frozenset[str]
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(variables(*sides(self.claim + self.given)))
+
+    def certificate(self, verdict: str, proof: dict[str, Any]) -> dict[str, Any]:
+        stated = {"claim": self.claim_text, "given": self.given_texts, "integers": self.integer_texts}
+        return {"format": FORMAT, **stated, "verdict": verdict, "proof": proof}
+
+
+def read_statement(claim: Any, given: Any = (), integers: Any = ()) -> Statement:
+    claim_text = claim if isinstance(claim, str) else _chain(as_relations(claim))
+    given_texts = [text for hypothesis in as_list(given or ()) for text in _hypotheses(hypothesis)]
+    integer_texts = [name.strip() for item in as_list(integers or ()) for name in _name(item).split(",")]
+    try:
+        links = read_relations(claim_text)
+        hypotheses = [link for text in given_texts for link in read_hypotheses(text)]
+        whole = [read_term(name) for name in integer_texts]
+    except ReadError as error:
+        raise InputError(str(error)) from None
+    for text, term in zip(integer_texts, whole):
+        if not isinstance(term, Var):
+            raise InputError(f"only a variable can be declared an integer, not {text[:40]!r}")
+    _refuse_stray_e(links + hypotheses, variables(*whole))
+    return Statement(claim_text, given_texts, integer_texts, links, hypotheses, frozenset(variables(*whole)))
+
+
+def _name(item: Any) -> str:
+    if isinstance(item, Var) or (is_sympy(item) and item.is_Symbol):
+        return str(item.name)
+    if not isinstance(item, str):
+        raise InputError(f"expected the name of a variable, not {type(item).__name__}")
+    return item
+
+
+def _hypotheses(hypothesis: Any) -> list[str]:
+    if isinstance(hypothesis, str):
+        return [hypothesis]
+    return [] if is_sympy(hypothesis) and hypothesis == True else list(map(show, as_relations(hypothesis)))  # noqa: E712
+
+
+def _chain(links: list[Relation]) -> str:
+    if any(first.right != second.left for first, second in zip(links, links[1:])):
+        raise InputError("a claim is one relation or a chain of them; prove the parts of a conjunction one by one")
+    return show(links[0]) + "".join(f" {link.op} {show(link.right)}" for link in links[1:])
+
+
+def _refuse_stray_e(links: list[Relation], integers: set[str]) -> None:
+    """`e` is a variable, so `e^x >= 1 + x` would be refuted: that is never what its author meant."""
+    e = Var("e")
+    raised = any(isinstance(t, App) and t.head == "**" and t.args[0] == e for s in sides(links) for t in subterms(s))
+    if raised and "e" not in integers and e not in sides(links):
+        raise InputError("'e' is read as a variable: write exp(x) or E^x for Euler's number, or give a bound on e")

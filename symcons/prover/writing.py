@@ -1,0 +1,109 @@
+"""Normal forms back into terms, arranged as an author would write them."""
+
+from fractions import Fraction
+
+from flint import fmpq
+
+from proofs_check.polynomials import Atom, Exponent, Monomial, Poly, rational, single, total
+from proofs_check.signs import OPS, Signs
+from proofs_check.terms import App, Num, Relation, Term, Var, call, lift
+
+PLAIN_DIGITS = 40
+
+
+def written(poly: Poly) -> Term:
+    """Positive terms come first, and the constant stands before a single negative term: `1 - p`."""
+    order = sorted(poly.terms.items(), key=lambda term: (term[1] < 0, not term[0] and _has_other_positive(poly)))
+    terms = [_product(monomial, coefficient) for monomial, coefficient in order]
+    return App("+", tuple(terms)) if len(terms) > 1 else terms[0] if terms else lift(0)
+
+
+def _has_other_positive(poly: Poly) -> bool:
+    return any(monomial and (c > 0) == (poly.offset > 0) for monomial, c in poly.terms.items())
+
+
+def compared(poly: Poly, signs: Signs) -> Relation:
+    """`poly op 0`."""
+    return Relation(written(poly), OPS[signs], lift(0))
+
+
+def balanced(poly: Poly, signs: Signs) -> Relation:
+    """The same fact with its negative terms on the right: `x >= 1`."""
+    left = Poly(term for term in poly.terms.items() if term[1] > 0)
+    if left.is_rational and not poly.is_rational:
+        op = OPS[signs].translate(str.maketrans("<>", "><"))
+        return Relation(written(left - poly), op, written(left))
+    return Relation(written(left), OPS[signs], written(left - poly))
+
+
+def _integer(number: int) -> list[Term]:
+    """As factors: none for 1, and a power of ten apart where the number is long."""
+    zeros = 0
+    while number.bit_length() > 3 * PLAIN_DIGITS and number % 10 ** (zeros + 1) == 0:
+        zeros += 100 if number % 10 ** (zeros + 100) == 0 else 1
+    if zeros < 10:
+        return [lift(number)] * (number != 1)
+    return [*_integer(number // 10**zeros), lift(10) ** zeros]
+
+
+def _product(monomial: Monomial, coefficient: fmpq) -> Term:
+    above, below = _integer(abs(int(coefficient.p))), _integer(int(coefficient.q))
+    for atom, exponent in sorted(monomial, key=lambda power: (bool(power[0].names), power[0].head != "var")):
+        if atom.head != "exp":
+            (above if exponent > 0 else below).append(_power(_atom(atom), abs(exponent)))
+    for factor, sign in _exponentials(total(a.args[0] * rational(e) for a, e in monomial if a.head == "exp")):
+        (above if sign > 0 else below).append(factor)
+    size = _joined(above) / _joined(below) if below else _joined(above)
+    return -size if coefficient < 0 else size
+
+
+def _exponentials(exponent: Poly) -> list[tuple[Term, int]]:
+    """exp(n log u) is u^n, and exp(loggamma(u)) is gamma(u). Each factor comes with its side of the fraction."""
+    factors: list[tuple[Term, int]] = []
+    for atom in exponent.atoms:
+        count, rest = exponent.linear_in(atom)
+        if atom.head == "log" and count:
+            factors.append((written(atom.args[0]) ** written(count), 1))
+        elif atom.head == "loggamma" and count and count.is_rational:
+            gamma = call("gamma", written(atom.args[0]))
+            factors.append((_power(gamma, abs(as_fraction(count.offset))), 1 if count.offset > 0 else -1))
+        else:
+            continue
+        exponent = rest
+    if exponent.is_rational and abs(exponent.offset) == 1:
+        return [(App("E"), int(exponent.offset.p)), *factors]
+    return factors + [(call("exp", written(exponent)), 1)] * bool(exponent)
+
+
+def _joined(factors: list[Term]) -> Term:
+    return App("*", tuple(factors)) if len(factors) > 1 else factors[0] if factors else lift(1)
+
+
+def _power(base: Term, exponent: Exponent) -> Term:
+    return base if exponent == 1 else call("sqrt", base) if 2 * exponent == 1 else base ** Num(Fraction(exponent))
+
+
+def _atom(atom: Atom) -> Term:
+    args = [written(arg) for arg in atom.args]
+    match atom.head:
+        case "var":
+            return Var(str.__str__(atom))
+        case "group":
+            return args[0]
+        case "power":
+            return args[0] ** args[1]
+        case "parity":
+            return (-lift(1)) ** args[0]
+        case "rgamma":
+            return 1 / call("gamma", args[0])
+        case "polygamma" if not atom.args[0]:
+            return call("digamma", args[1])
+    return call(atom.head, *args)
+
+
+def of_atom(atom: Atom, exponent: Exponent = 1) -> Poly:
+    return single(((atom, exponent),))
+
+
+def as_fraction(number: fmpq) -> Fraction:
+    return Fraction(int(number.p), int(number.q))
