@@ -14,6 +14,7 @@ _PUBLIC = {
     "numerics.masses": "mass",
     "numerics.integrals": "integral series",
     "bayes.posterior": "posterior Posterior",
+    "prover.search": "prove refute",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
