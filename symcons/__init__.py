@@ -15,6 +15,7 @@ _PUBLIC = {
     "numerics.integrals": "integral series",
     "bayes.posterior": "posterior Posterior",
     "prover.search": "prove refute",
+    "results.verdict": "Verdict",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
