@@ -16,6 +16,7 @@ _PUBLIC = {
     "bayes.posterior": "posterior Posterior",
     "prover.search": "prove refute",
     "results.verdict": "Verdict",
+    "numerics.summaries": "density expected_value moment",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
