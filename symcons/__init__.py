@@ -17,6 +17,7 @@ _PUBLIC = {
     "prover.search": "prove refute",
     "results.verdict": "Verdict",
     "numerics.summaries": "density expected_value moment",
+    "numerics.quantiles": "quantile credible_interval",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
