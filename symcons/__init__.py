@@ -18,6 +18,7 @@ _PUBLIC = {
     "results.verdict": "Verdict",
     "numerics.summaries": "density expected_value moment",
     "numerics.quantiles": "quantile credible_interval",
+    "documents.checking": "check",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
