@@ -19,6 +19,7 @@ _PUBLIC = {
     "numerics.summaries": "density expected_value moment",
     "numerics.quantiles": "quantile credible_interval",
     "documents.checking": "check",
+    "documents.report": "Report Step",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
