@@ -7,7 +7,10 @@ import typer
 
 from symcons.errors import InputError, SymconsError
 
-COMMANDS = ("mass",)  # each names a module of this package, and the function in it
+COMMANDS = (
+    "mass",
+    "check",
+)  # each names a module of this package, and the function in it
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 
