@@ -20,6 +20,7 @@ _PUBLIC = {
     "numerics.quantiles": "quantile credible_interval",
     "documents.checking": "check",
     "documents.report": "Report Step",
+    "calculus.divergences": "kl kl_variance hellinger2 renyi",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
