@@ -21,6 +21,7 @@ _PUBLIC = {
     "documents.checking": "check",
     "documents.report": "Report Step",
     "calculus.divergences": "kl kl_variance hellinger2 renyi",
+    "calculus.information": "entropy fisher",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
