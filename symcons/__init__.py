@@ -22,6 +22,7 @@ _PUBLIC = {
     "documents.report": "Report Step",
     "calculus.divergences": "kl kl_variance hellinger2 renyi",
     "calculus.information": "entropy fisher",
+    "calculus.expectations": "expectation mean variance cumulant_generating_function",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
