@@ -23,6 +23,7 @@ _PUBLIC = {
     "calculus.divergences": "kl kl_variance hellinger2 renyi",
     "calculus.information": "entropy fisher",
     "calculus.expectations": "expectation mean variance cumulant_generating_function",
+    "calculus.exponential_family": "exponential_family ExponentialFamily",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
