@@ -24,6 +24,7 @@ _PUBLIC = {
     "calculus.information": "entropy fisher",
     "calculus.expectations": "expectation mean variance cumulant_generating_function",
     "calculus.exponential_family": "exponential_family ExponentialFamily",
+    "prover.derivation": "Derivation",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
