@@ -25,6 +25,7 @@ _PUBLIC = {
     "calculus.expectations": "expectation mean variance cumulant_generating_function",
     "calculus.exponential_family": "exponential_family ExponentialFamily",
     "prover.derivation": "Derivation",
+    "theory.catalogue": "verify",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
