@@ -45,7 +45,12 @@ class Chain:
     conditions: list[list[Token]] = field(default_factory=list)
     doubts: dict[int, str] = field(default_factory=dict)  # by side
     hedged: bool = False
-    premise: "Chain | None" = None
+
+    @property
+    def tokens(self) -> list[Token]:
+        return self.sides[0] + [
+            token for sign, side in zip(self.signs, self.sides[1:]) for token in (sign.token, *side)
+        ]
 
     def extend(self, items: list[Token | Sign]) -> None:
         for item in items:
@@ -178,7 +183,9 @@ def _is_one_of(item: Token | Sign | None, texts: set[str]) -> bool:
     return isinstance(item, Token) and item.text in texts
 
 
-def _separates(last: Token | Sign, following: Token | Sign | None, mark: str, after: list[tuple[Token | Sign, bool]]) -> bool:
+def _separates(
+    last: Token | Sign, following: Token | Sign | None, mark: str, after: list[tuple[Token | Sign, bool]]
+) -> bool:
     if isinstance(last, Sign) or _is_one_of(last, OPERATORS):
         return False
     if mark == "&":
@@ -240,7 +247,11 @@ class _Assembly:
         if follows_statement and piece.items and not piece.has_sign:
             words = " ".join(word(token.text) for token in piece.tokens)
             is_bracketed_relation = any(token.text in SIGNS for token in piece.tokens)
-            return "condition" if (is_bracketed_relation and not REMARK.match(words)) or CONDITION.match(words) else "remark"
+            return (
+                "condition"
+                if (is_bracketed_relation and not REMARK.match(words)) or CONDITION.match(words)
+                else "remark"
+            )
         return "condition" if follows_statement and _is_range(piece) else "statement"
 
     def _statement(self, piece: Piece, is_first: bool) -> Chain:
@@ -248,8 +259,7 @@ class _Assembly:
         if chain is None:
             chain = Chain()
             if self.arrow and self.chains:
-                chain.premise = self.chains[-1]
-                chain.premise.hedged = True
+                self.chains[-1].hedged = True
             self.chains.append(chain)
         chain.hedged |= bool(self.arrow)
         self.arrow = ""
@@ -286,7 +296,9 @@ def _is_range(piece: Piece) -> bool:
     signs = {sign.token.text for sign in chain.signs}
     if signs == {"="}:
         return [len(side) for side in chain.sides] == [1, 1] and chain.sides[0][0].text in "ijkn"
-    is_short = any(0 < len(side) <= 6 and starts_symbol(side[0].text) or side[:1] and side[0].text == "|" for side in chain.sides)
+    is_short = any(
+        0 < len(side) <= 6 and starts_symbol(side[0].text) or side[:1] and side[0].text == "|" for side in chain.sides
+    )
     return bool(signs) and signs <= {*RELATIONS, r"\in", r"\to"} and is_short and sum(map(len, chain.sides)) <= 14
 
 

@@ -25,10 +25,11 @@ CONDITIONAL = re.compile(r"\\if(?!f$|thenelse$)[A-Za-z]*")
 
 @dataclass(frozen=True)
 class Formula:
-    """`opening` is the delimiter that began it, and `lead` the prose since the last display."""
+    """`opening` is the delimiter that began it, `sentence` the prose around it, and `lead` the part before it."""
 
     opening: Token
     tokens: list[Token]
+    sentence: list[str]
     lead: str
 
     @property
@@ -70,7 +71,7 @@ class Scanner:
         self.files: list[Path] = []
         self.characters = 0
         self.in_preamble = False
-        self.prose: list[str] = []
+        self.sentence: list[str] = []
 
     def events(self) -> list[Event]:
         try:
@@ -83,7 +84,7 @@ class Scanner:
 
     def _file(self, source: Source, parents: tuple[Path, ...]) -> Iterator[Event]:
         parents = (*parents, source.path.resolve())
-        self.files.append(parents[-1])
+        self.files.append(source.path)
         self.characters += len(source.text)
         stack = source.tokens()[::-1]
         while stack:
@@ -95,7 +96,7 @@ class Scanner:
                 if token.text[0] in "\\$%":
                     yield from self._command(token, stack, parents)
                 else:
-                    self.prose.append(token.text)
+                    self._note_prose(token.text)
             except Unread as error:
                 if not source.is_markdown:
                     raise InputError(f"{place_of(start)}: {error}") from None
@@ -143,8 +144,23 @@ class Scanner:
                 tokens.append(token)
         if token is None and is_display:
             raise InputError(f"{place_of(opening)}: {opening.text} is never closed")
-        yield Formula(opening, tokens, "".join(self.prose[-400:]))
-        self.prose = [] if is_display else [*self.prose[-400:], "$"]
+        yield from self._trailing_directive(stack) if is_display else ()
+        yield Formula(opening, tokens, self.sentence, "".join(self.sentence))
+        self.sentence = [] if is_display else self.sentence
+
+    def _trailing_directive(self, stack: list[Token]) -> Iterator[Directive]:
+        """A `skip` on the line that ends a display belongs to that display."""
+        for index, token in enumerate(stack[:-3:-1], 1):
+            if re.match(rf"{DIRECTIVE}\s*skip", token.text):
+                yield self._directive(stack.pop(-index))
+            if not token.text.isspace() or "\n" in token.text:
+                return
+
+    def _note_prose(self, text: str) -> None:
+        ends = text.isspace() and self.sentence[-1:] == ["."]
+        if ends or len(self.sentence) > 1000:
+            self.sentence = []
+        self.sentence.append(text)
 
     def _find(self, token: Token, name: str) -> Path | None:
         """The file, if it lies inside the document's folder tree."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from decimal import Decimal
 from fractions import Fraction
 from typing import NoReturn, TypeVar
 
@@ -287,6 +288,8 @@ class Grammar:
         if self.next == "_":
             refuse("vectors and matrices are not read")
         literal = re.sub("[{,} ]", "", match[0])
+        if self.accept(r"\%"):
+            literal = f"{Decimal(literal).scaleb(-2):f}"
         return Num(Fraction(literal), literal)
 
 

@@ -8,7 +8,7 @@ from proofs_check.terms import App, Num, Term, Var, lift
 from symcons.notation import latex_functions as functions
 from symcons.notation.forms import written
 from symcons.notation.latex_tokens import SPACED, Token, refuse, word
-from symcons.notation.symbols import ACCENTS, LETTERS
+from symcons.notation.symbols import ACCENTS, FUNCTION_LETTERS, LETTERS
 
 if TYPE_CHECKING:
     from symcons.notation.latex_grammar import Grammar
@@ -26,7 +26,6 @@ PROSE_WORDS = set(
     """if for and or where with when whenever since because by as so then hence thus otherwise else provided unless
     given on at in is are implies iff while but therefore using from to all some""".split()
 )
-FUNCTION_LETTERS = {"f", "g", "h", "F", "G", "Phi", "phi", "varphi", "psi", "Psi", "Gamma", "ell"}
 LABELS = {r"\bullet": ".", r"\cdot": ".", "*": "star", r"\min": "min", r"\max": "max", r"\infty": "oo", "+": "plus"}
 OPENINGS = {"(": ")", "[": "]", r"\{": r"\}", "{": "}", r"\lvert": r"\rvert"}
 
@@ -133,7 +132,7 @@ def _superscript(reader: "Grammar", name: Name) -> tuple[str, list[Term]] | None
         name.letter += "star"
     elif set(texts) == {r"\prime"}:
         name.primes += len(texts)
-    elif texts[:1] == ["("] and _closing(script, 0) == len(script) - 1 and name.letter != "e":
+    elif texts[:1] == ["("] and closing(script, 0) == len(script) - 1 and name.letter != "e":
         if len(script) > 3:
             reader.doubts.append("a superscript in brackets is taken for an index, not a power")
         return _script("^", reader, script)
@@ -178,7 +177,7 @@ def _indices(reader: "Grammar", computed: bool) -> list[Term | str]:
     return parts
 
 
-def _closing(tokens: list[Token], start: int) -> int:
+def closing(tokens: list[Token], start: int) -> int:
     """Where the bracket at `start` closes, or -1."""
     depth = 0
     for index in range(start, len(tokens)):
@@ -190,14 +189,14 @@ def _closing(tokens: list[Token], start: int) -> int:
 
 def outer_texts(reader: "Grammar") -> list[str]:
     """The tokens inside the bracket that comes next, without what its own brackets and scripts enclose."""
-    texts, index, end = [], reader.position + 1, _closing(reader.tokens, reader.position)
+    texts, index, end = [], reader.position + 1, closing(reader.tokens, reader.position)
     while index < end:
         text = reader.tokens[index].text
         if text in ("_", "^"):
             index += 1
         if text != "_":
             texts.append(text)
-        index = max(_closing(reader.tokens, index), index) + 1
+        index = max(closing(reader.tokens, index), index) + 1
     return texts
 
 
@@ -209,7 +208,12 @@ def _is_called(reader: "Grammar", name: Name) -> bool:
         return False
     texts = outer_texts(reader)
     bars = texts.count("|")
-    if key in words.declared or bars % 2 or any(text in SEPARATORS and text != "|" for text in texts) or _has_bars(texts):
+    if (
+        key in words.declared
+        or bars % 2
+        or any(text in SEPARATORS and text != "|" for text in texts)
+        or _has_bars(texts)
+    ):
         words.called.add(key)
         return True
     if key in words.scalars or (name.letter == "e" and name.power):
@@ -222,7 +226,7 @@ def _is_called(reader: "Grammar", name: Name) -> bool:
     if _is_one_symbol(texts) and not spaced and reader.next == "(":
         words.called.add(key)
         return True
-    end = _closing(reader.tokens, reader.position)
+    end = closing(reader.tokens, reader.position)
     if name.letter in FUNCTION_LETTERS and not spaced and key not in words.bare:
         return True
     inside = {word(token.text) or token.text.lstrip("\\") for token in reader.tokens[reader.position : end]}

@@ -140,10 +140,19 @@ def _series(head: str, reader: "Grammar") -> Term:
     under, over = _scripts(reader)
     if not under:
         refuse(f"a {head.lower()} that names no index is not read")
-    indices, ends = reader.within(under, lambda: _index_range(reader, reader.within(over, reader.sum) if over else None))
+    indices, ends = reader.within(
+        under, lambda: _index_range(reader, reader.within(over, reader.sum) if over else None)
+    )
+    end = names.closing(reader.tokens, reader.position) + 1
     body = reader.signed(reader.product)
     outside: list[Term] = []
-    if head == "Product" and isinstance(body, App) and body.head == "*" and free_variables(body) & set(indices):
+    if (
+        head == "Product"
+        and reader.position > end
+        and isinstance(body, App)
+        and body.head == "*"
+        and free_variables(body) & set(indices)
+    ):
         inside = list(body.args)
         while not free_variables(inside[-1]) & set(indices):
             outside.insert(0, inside.pop())

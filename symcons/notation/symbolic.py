@@ -13,6 +13,7 @@ from proofs_check.terms import App, Num, Relation, Term, Var, call
 from symcons.errors import InputError
 from symcons.notation.forms import MOMENTS, is_opaque, stem
 from symcons.notation.reading import MAX_BITS, as_term
+from symcons.notation.symbols import LETTERS
 from symcons.notation.text import show
 
 MAX_FACTORIAL = 20_000
@@ -20,6 +21,9 @@ OPERATIONS = {
     "+": sympy.Add, "*": sympy.Mul, "neg": lambda x: -x, "/": lambda x, y: x / y, "**": sympy.Pow,
     "ExprCondPair": sympy.Tuple, "True": sympy.true, "False": sympy.false,
 }  # fmt: skip
+VARIABLE_NAMES = {"x", "y", "z", "t", "u", "r", "p", "eps", "delta", "rho"}
+COEFFICIENT_NAMES = {"a", "b", "c", "C"}
+COUNT_NAMES = {"k", "m", "n", "N"}
 CONSTANTS = {sympy.pi: "pi", sympy.E: "E", sympy.oo: "oo", sympy.true: "True", sympy.false: "False"}
 
 
@@ -32,7 +36,11 @@ def to_sympy(term: Term | Relation, symbols: Mapping[str, Any] | None = None) ->
     if isinstance(term, Var):
         return symbols[term.name] if symbols and term.name in symbols else sympy.Symbol(term.name)
     assert isinstance(term, App)
-    args = [to_sympy(arg, symbols) for arg in term.args]
+    return applied(term, [to_sympy(arg, symbols) for arg in term.args])
+
+
+def applied(term: App, args: list[Any]) -> Any:
+    """The head of `term`, applied to SymPy expressions in place of its arguments."""
     if _explodes(term.head, args):
         raise InputError(f"{show(term)[:60]} is too large a number to compute with")
     if is_opaque(term):
@@ -76,13 +84,17 @@ def from_sympy(expr: Any) -> Term:
         return Num(Fraction(expr.p, expr.q))
     if expr.is_Float:
         return as_term(sympy.sstr(expr, full_prec=False))
-    if expr.is_Symbol:
+    if isinstance(expr, sympy.Symbol):
         return Var(expr.name)
     if expr.is_Add:
         return _sum(expr)
     if expr.is_Mul or expr.is_Pow:
         return _quotient(expr)
+    if expr.is_Indexed:
+        return App(f"{expr.base}_{','.join('#' * len(expr.indices))}", tuple(map(from_sympy, expr.indices)))
     args = tuple(map(from_sympy, expr.args))
+    if isinstance(expr, sympy.core.function.AppliedUndef) and expr.name not in MOMENTS:
+        return App(expr.name if "#" in expr.name else f"{expr.name}({', '.join('#' * len(args))})", args)
     match "Tuple" if isinstance(expr, sympy.Tuple) else getattr(expr, "rel_op", type(expr).__name__):
         case "polygamma" if expr.args[0] == 0:
             return call("digamma", args[1])
@@ -93,10 +105,26 @@ def from_sympy(expr: Any) -> Term:
 
 
 def _sum(expr: Any) -> Term:
-    terms = expr.as_ordered_terms()
-    first = next((t for t in terms if not _is_negated(t)), terms[0])  # 1 - p, not -p + 1
+    """Constants come last, but for those of 1 - p, 1 + x and 1 + e^t."""
+    terms = sorted(expr.as_ordered_terms(), key=lambda term: term.is_number and not expr.is_number)
+    if terms[1:] == [1] and (terms[0].is_Function or any(s.name in VARIABLE_NAMES for s in terms[0].free_symbols)):
+        terms.reverse()
+    first = next((t for t in terms if not _is_negated(t)), terms[0])
     terms.remove(first)
     return App("+", tuple(map(from_sympy, [first, *terms])))
+
+
+def _factor_rank(factor: Any) -> int:
+    """The order of 2 pi c n sigma^2 x (1 - x) e^x log(x)."""
+    base = factor.base if factor.is_Pow else factor
+    if isinstance(base, sympy.Symbol):
+        letter = re.split("[_0-9]", base.name)[0]
+        return 1 if letter in COEFFICIENT_NAMES else 2 if letter in COUNT_NAMES else 3 if letter in LETTERS else 4
+    if isinstance(base, sympy.log):
+        return 7
+    if isinstance(base, sympy.concrete.expr_with_limits.ExprWithLimits):
+        return 8
+    return 0 if factor.is_number and not base.is_Function else 6 if base.is_Function else 5
 
 
 def _is_negated(expr: Any) -> bool:
@@ -108,7 +136,7 @@ def _quotient(expr: Any) -> Term:
     top, bottom = ([Num(Fraction(abs(part)))] * (abs(part) != 1) for part in (coefficient.p, coefficient.q))
     above: list[Term] = [*top]
     below: list[Term] = [*bottom]
-    for factor in sorted(rest.as_ordered_factors(), key=lambda f: f.is_Function and not f.is_number):
+    for factor in sorted(rest.as_ordered_factors(), key=_factor_rank):
         base, exponent = factor.args if factor.is_Pow else (factor, sympy.S.One)
         if exponent.is_Rational and exponent < 0:
             below.append(_power(base, -exponent))

@@ -1,0 +1,235 @@
+"""Computer algebra that takes the binders out of a step. Nothing here is trusted: its results are `derived`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import sympy
+
+from proofs_check.terms import App, Relation, Term, Var, lift
+from symcons.documents.moments import OUTCOMES
+from symcons.errors import SymconsError
+from symcons.notation.forms import BINDERS, is_opaque, opened, stem
+from symcons.notation.symbolic import applied, from_sympy, to_sympy
+
+MAX_PEELED = 12
+SUM, MEAN, INTEGRAL = map(sympy.Integer, range(3))  # nested totals are put in this order, outermost first
+
+
+class Total(sympy.Function):
+    """Total(kernel, variable, low, high, kind): a sum or an integral that is left as it is."""
+
+    is_real = True
+
+    def _eval_derivative(self, symbol: Any) -> Any:
+        kernel, x, low, high, kind = self.args
+        inside = kernel.diff(symbol)
+        ends = sum(
+            sign * kernel.subs(x, end) * end.diff(symbol) for sign, end in ((-1, low), (1, high)) if end.has(symbol)
+        )
+        return ends + (Total(inside, x, low, high, kind) if inside != 0 else 0)
+
+
+class Algebra:
+    """Reduces terms to SymPy expressions in which equal sums and integrals look the same.
+
+    With `positive` every symbol is taken for positive. With `closing` sums and integrals are evaluated where that is
+    possible, and `conditions` collects what their convergence needs. With `shifting` every sum is made to start at 0.
+    """
+
+    def __init__(
+        self,
+        given: Sequence[Relation],
+        integers: set[str],
+        signed: set[str],
+        positive: bool = False,
+        closing: bool = False,
+        shifting: bool = False,
+    ) -> None:
+        self.given, self.integers, self.signed = given, integers, signed
+        self.positive, self.closing, self.shifting = positive, closing, shifting
+        self.conditions: list[Any] = []
+
+    def _traits(self, name: str) -> dict[str, bool]:
+        is_positive = name in self.signed or (self.positive and name not in self.integers)
+        return (
+            {"real": True}
+            | ({"positive": True} if is_positive else {})
+            | ({"integer": True} if name in self.integers else {})
+        )
+
+    def reduced(self, term: Term, bound: dict[str, Any]) -> Any:
+        if isinstance(term, Var):
+            return bound.get(term.name) or sympy.Symbol(term.name, **self._traits(term.name))
+        if not isinstance(term, App):
+            return to_sympy(term)
+        if term.head in BINDERS:
+            return self._binder(term, bound)
+        args = [self.reduced(arg, bound) for arg in term.args]
+        return sympy.Function(term.head, **self._traits(term.head))(*args) if is_opaque(term) else applied(term, args)
+
+    def _binder(self, term: App, bound: dict[str, Any]) -> Any:
+        body, name, outside = opened(term)
+        if term.head == "Derivative":
+            x = self.reduced(Var(name), bound)
+            slope = self.reduced(body, bound).diff(x, to_sympy(outside[0]))
+            return slope.replace(Total, lambda kernel, *rest: self._linear(kernel, *rest))
+        if term.head in ("Subs", "Limit"):
+            point = self.reduced(outside[0], bound)
+            x = sympy.Dummy(name, **{"positive" if point.is_extended_positive else "real": True})
+            inner = self.reduced(body, {**bound, name: x})
+            if term.head == "Subs":
+                return inner.subs(x, point)
+            return _limit(inner, x, point, stem(term.args[3]))
+        kind = MEAN if outside == (OUTCOMES,) else INTEGRAL if term.head == "Integral" else SUM
+        low, high = self._ends(name, outside, kind, bound)
+        traits = {"integer": True} if kind == SUM else {"real": True}
+        if low.is_extended_positive or (kind == INTEGRAL and low == 0 and high.is_extended_positive):
+            traits["positive"] = True
+        x = sympy.Dummy(name, **traits)
+        inner = self.reduced(body, {**bound, name: x})
+        if term.head != "Product":
+            return self._total(inner, x, low, high, kind)
+        if self.closing and not (closed := sympy.product(inner, (x, low, high))).has(sympy.Product):
+            return closed.rewrite(sympy.gamma)
+        return sympy.exp(self._linear(sympy.log(inner), x, low, high, kind))
+
+    def _ends(self, name: str, outside: tuple[Term, ...], kind: Any, bound: dict[str, Any]) -> tuple[Any, Any]:
+        """A set that is only named is as good as an interval of unknown length."""
+        if len(outside) == 2:
+            return self.reduced(outside[0], bound), self.reduced(outside[1], bound)
+        if kind == MEAN:
+            return sympy.S.Zero, sympy.S.One
+        domain = self.reduced(outside[0] if outside else Var(f"range of {name}"), bound)
+        return sympy.Function("start(#)", real=True)(domain), sympy.Function("end(#)", real=True)(domain)
+
+    def _total(self, body: Any, x: Any, low: Any, high: Any, kind: Any) -> Any:
+        if kind == SUM and (high - low).is_Integer and -1 <= high - low < MAX_PEELED:
+            return sympy.Add(*(body.subs(x, low + k) for k in range(high - low + 1)))
+        if self.closing and kind != MEAN and (closed := self._closed(body, x, low, high, kind)) is not None:
+            return closed
+        if kind == SUM and self.shifting and low.is_finite:
+            return self._linear(body.subs(x, x + low), x, sympy.S.Zero, high - low, kind)
+        if kind == SUM and low.is_Integer and abs(low) < MAX_PEELED:
+            return self._peeled(body, x, low, high)
+        return self._linear(body, x, low, high, kind)
+
+    def _peeled(self, body: Any, x: Any, low: Any, high: Any) -> Any:
+        """The sum from 1 to n, and the terms by which this one differs from it."""
+        extra, top = high.as_coeff_Add() if high.is_Add else (sympy.S.Zero, high)
+        if not extra.is_Integer or abs(extra) >= MAX_PEELED:
+            extra, top = sympy.S.Zero, high
+        added = [*range(low, 1), *(top + k for k in range(1, extra + 1))]
+        removed = [*range(1, low), *(top + k for k in range(extra + 1, 1))]
+        rest = sum(body.subs(x, k) for k in added) - sum(body.subs(x, k) for k in removed)
+        if sympy.S(rest).has(sympy.zoo, sympy.nan):
+            return self._linear(body, x, low, high, SUM)
+        return rest + self._linear(body, x, sympy.S.One, top, SUM)
+
+    def _closed(self, body: Any, x: Any, low: Any, high: Any, kind: Any) -> Any:
+        from symcons.calculus.expectations import closed_integral, closed_sum
+
+        if any(part.has(x) for part in body.atoms(Total, sympy.core.function.AppliedUndef)):
+            return None
+        constant, kernel = sympy.factor_terms(body).as_independent(x, as_Add=False)
+        everything = sympy.Tuple(kernel, x, low, high)
+        unknowns = sorted(everything.free_symbols | everything.atoms(sympy.core.function.AppliedUndef), key=str)
+        plain = {unknown: sympy.Symbol(f"s{number}") for number, unknown in enumerate(unknowns)}
+        names = {str(unknown): Var(symbol.name) for unknown, symbol in plain.items() if unknown != x}
+        given = [Relation(Var(s.name), ">", lift(0)) for u, s in plain.items() if u.is_positive and u != x]
+        given += _renamed(self.given, names)
+        integers = [symbol.name for unknown, symbol in plain.items() if unknown.is_integer and unknown != x]
+        with suppress(SymconsError):
+            closed = (closed_sum if kind == SUM else closed_integral)(*everything.xreplace(plain), given, integers)
+            closed = closed.xreplace({symbol: unknown for unknown, symbol in plain.items()})
+            return constant * closed.replace(sympy.Piecewise, self._main_branch)
+        return None
+
+    def _main_branch(self, *branches: Any) -> Any:
+        value, condition = branches[0]
+        self.conditions.append(condition)
+        return value
+
+    def _linear(self, body: Any, x: Any, low: Any, high: Any, kind: Any) -> Any:
+        """Split a total over the terms of its body, and take out the factors that are constant."""
+        pieces = []
+        for piece in sympy.Add.make_args(self.expanded(body)):
+            constant, kernel = sympy.factor_terms(piece, clear=True).as_independent(x, as_Add=False)
+            pieces.append(constant * self._atom(kernel, x, low, high, kind) if constant != 0 else 0)
+        return sympy.Add(*pieces)
+
+    def expanded(self, expr: Any) -> Any:
+        split = sympy.expand(expr, mul=False, multinomial=False, force=self.positive)
+        return sympy.expand(sympy.expand_log(split, force=self.positive), force=self.positive)
+
+    def _atom(self, kernel: Any, x: Any, low: Any, high: Any, kind: Any) -> Any:
+        if kernel == 1:
+            return high - low + (1 if kind == SUM else 0)
+        inner = [factor for factor in sympy.Mul.make_args(kernel) if isinstance(factor, Total)]
+        if len(inner) == 1 and not sympy.Tuple(*inner[0].args[2:]).has(x):
+            summand, index, *rest = inner[0].args
+            if (rest[2], str(rest)) < (kind, str([low, high, kind])):
+                y = sympy.Dummy(**index.assumptions0)
+                swapped = self._linear(kernel / inner[0] * summand.xreplace({index: y}), x, low, high, kind)
+                return self._linear(swapped, y, *rest)
+        height = max((int(total.args[1].name[1:]) for total in kernel.atoms(Total)), default=0)
+        standard = sympy.Symbol(f"#{height + 1}", **{"integer" if kind == SUM else "real": True})
+        if x.is_positive and (low.is_extended_positive or kind != SUM):
+            standard = sympy.Symbol(standard.name, **x.assumptions0)
+        return Total(sympy.powsimp(kernel.xreplace({x: standard})), standard, low, high, kind)
+
+
+def _renamed(given: Sequence[Relation], names: dict[str, Var]) -> Iterator[Relation]:
+    from proofs_check.terms import substitute, variables
+    from symcons.notation.forms import heads
+
+    for left, op, right in given:
+        if not any("#" in head or head in BINDERS for head in heads(left, right)):
+            kept = {
+                name: Var(f"s_{number}")
+                for number, name in enumerate(sorted(variables(*(t for h in given for t in (h.left, h.right)))))
+            }
+            yield Relation(substitute(left, kept | names), op, substitute(right, kept | names))
+
+
+def _limit(expr: Any, x: Any, point: Any, side: str) -> Any:
+    """From the right alone where the function is not real on the left."""
+    if point.is_infinite or side != "+-":
+        return sympy.limit(expr, x, point, "+" if side == "+-" else side)
+    right = sympy.limit(expr, x, point, "+")
+    if point == 0 and expr.subs(x, -sympy.Dummy(positive=True)).has(sympy.I, sympy.log, sympy.Pow):
+        return right
+    return right if sympy.simplify(right - sympy.limit(expr, x, point, "-")) in (0, sympy.nan) else sympy.nan
+
+
+def termwise(difference: Any) -> Iterator[tuple[Any, list[Relation]]]:
+    """A difference that is linear in totals over one range, as one summand, with the bounds on its variable."""
+    totals = [
+        total
+        for total in difference.atoms(Total)
+        if not any(o != total and o.has(total) for o in difference.atoms(Total))
+    ]
+    ranges = {total.args[2:] for total in totals}
+    if len(ranges) != 1:
+        return
+    ((low, high, kind),) = ranges
+    x = max((total.args[1] for total in totals), key=str)
+    stand_ins = {total: sympy.Dummy() for total in totals}
+    linear = difference.xreplace(stand_ins)
+    slopes = {total: linear.diff(stand_in) for total, stand_in in stand_ins.items()}
+    rest = linear.xreplace(dict.fromkeys(stand_ins.values(), 0))
+    if any(slope.has(*stand_ins.values()) for slope in slopes.values()) or ((high - low).is_infinite and rest != 0):
+        return
+    summand = sum(slope * total.args[0].xreplace({total.args[1]: x}) for total, slope in slopes.items())
+    share = rest / (high - low + (1 if kind == SUM else 0))
+    op = "<=" if kind == SUM else "<"
+    bounds = [Relation(from_sympy(a), op, from_sympy(b)) for a, b in ((low, x), (x, high)) if not (a - b).is_infinite]
+    yield summand + share, bounds
+
+
+def vanishes(expr: Any, positive: bool) -> bool:
+    """Whether SymPy can simplify the expression to 0."""
+    atoms = {atom: sympy.Dummy(real=True) for atom in expr.atoms(Total)}
+    expr = expr.xreplace(atoms).rewrite(sympy.binomial, sympy.gamma).rewrite(sympy.factorial, sympy.gamma)
+    split = sympy.expand(sympy.expand_func(expr), force=positive)
+    return bool(split == 0 or sympy.cancel(sympy.together(split)) == 0 or sympy.simplify(split) == 0)

@@ -1,0 +1,208 @@
+"""Readings under which a step that fails at a sample point would still be right. While one survives, no alarm."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+from flint import arb
+
+from proofs_check.terms import App, Num, Relation, Term, Var, call, subterms
+from symcons.documents.claims import Claim
+from symcons.documents.definitions import unfolded, variants
+from symcons.documents.goals import Goal, parts, runs_over_opaque, sides
+from symcons.documents.moments import OUTCOMES, name_of, symbols
+from symcons.documents.scalars import Scalar
+from symcons.documents.worlds import STYLES, World
+from symcons.notation.forms import (
+    BINDERS,
+    MOMENTS,
+    free_variables,
+    heads,
+    is_call,
+    is_opaque,
+    opened,
+    rewritten,
+    running_families,
+    stem,
+)
+from symcons.notation.typesetting import latex, math
+from symcons.results.base import Status
+
+OPPOSITES = {"<": ">=", "<=": ">=", ">": "<=", ">=": "<="}
+
+
+class Excuse(NamedTuple):
+    reason: str
+    directive: str = ""
+
+
+def excuses(goal: Goal, claim: Claim) -> Iterator[Excuse]:
+    yield from _undeclared(goal, claim)
+    if claim.excuse:
+        yield Excuse(claim.excuse, _assumption(goal) * (not claim.strict))
+    yield from _notation(goal)
+    if _agrees_when_rounded(goal, claim.strict):
+        yield Excuse("its decimals may be rounded")
+    if not claim.strict:
+        yield from _unstated(goal, claim)
+
+
+def _assumption(goal: Goal) -> str:
+    names = sorted(free_variables(*sides(goal.stated)) - {OUTCOMES.name})
+    return "assume " + ", ".join(f"{latex(Var(name))} > 0" for name in names[:4]) if names else ""
+
+
+def _outermost(term: Term, kinds: tuple[str, ...]) -> set[Term]:
+    """The opaque calls, and the terms with those heads, that lie inside no other."""
+    if not isinstance(term, App):
+        return set()
+    return {term} if is_call(term) or term.head in kinds else set().union(*(_outermost(a, kinds) for a in term.args))
+
+
+def _undeclared(goal: Goal, claim: Claim) -> Iterator[Excuse]:
+    """Symbols whose meaning the text may fix elsewhere. They do no harm when both sides hold them alike."""
+    left, _, right = goal.stated
+    known = {part for part in parts(goal.stated) if stem(part) in claim.setting.functions}
+    if any(is_call(part) for part in parts(*goal.given)):
+        known = set()
+    calls = [{part for part in subterms(side) if is_call(part)} - known for side in (left, right)]
+    if uneven := sorted(calls[0] ^ calls[1] or (calls[0] if not goal.is_scalar else ()), key=repr):
+        yield Excuse(f"nothing is known about {math(uneven[0]).text}", f"let {latex(uneven[0])} = ...")
+    if not claim.strict and (uneven := sorted(symbols(left) ^ symbols(right), key=repr)):
+        yield Excuse(f"{math(uneven[0]).text} stands on one side only", f"let {latex(uneven[0])} = ...")
+    if not goal.random or _outermost(left, MOMENTS) == _outermost(right, MOMENTS):
+        return
+    names = sorted(goal.random)
+    listed = ", ".join(latex(Var(name)) for name in names)
+    has_laws = {*names} <= {*claim.setting.laws} and goal.is_independent
+    if not has_laws and not (_outermost(left, MOMENTS) and _outermost(right, MOMENTS) and claim.strict):
+        yield Excuse(
+            f"the distribution of {', '.join(names)} is not declared", rf"assume {latex(Var(names[0]))} \sim ..."
+        )
+    outside = {name_of(symbol) for side in (left, right) for symbol in symbols(side, inside_moments=False)}
+    unsure = {name for name in names if not name[0].isupper() or name in outside} - claim.setting.random
+    if unsure or {*names} & claim.setting.scalars:
+        yield Excuse(f"it is not known which of {', '.join(names)} are random", f"random {listed}")
+    unused = {*claim.setting.laws}.union(*claim.setting.independent) & {*names}
+    if not goal.is_independent and (goal.is_running or unused or holds_if_independent(goal)):
+        yield Excuse("its random variables may be independent", f"independent {listed}")
+
+
+def holds_if_independent(goal: Goal) -> bool:
+    return bool(Goal(goal.stated, goal.setting, independent=True).holds("moderate"))
+
+
+def _notation(goal: Goal) -> Iterator[Excuse]:
+    """Signs that the step means more than it says."""
+    free = [{name_of(symbol) for symbol in symbols(side)} for side in sides(goal.stated)]
+    if "i" in free[0] | free[1] and not any(is_opaque(part) and Var("i") in part.args for part in parts(goal.stated)):
+        yield Excuse("i may be the imaginary unit")
+    for side in sides(goal.stated):
+        for part in (part for part in subterms(side) if isinstance(part, App) and part.head in BINDERS):
+            yield from _binder_notation(part, free_variables(side), free[0] | free[1])
+    running = running_families(*sides(goal.stated))
+    for datum in (part for part in parts(goal.stated) if part.head in running and not is_call(part)):
+        for other in symbols(goal.stated.left) | symbols(goal.stated.right):
+            is_akin = re.fullmatch(rf"{re.escape(stem(datum))}(bar|hat|tilde)*", stem(other))
+            if is_akin and getattr(other, "head", "") != datum.head:
+                yield Excuse(f"{math(other).text} may depend on {math(datum).text}", f"let {latex(other)} = ...")
+
+
+def _binder_notation(binder: App, free: set[str], names: set[str]) -> Iterator[Excuse]:
+    _, variable, outside = opened(binder)
+    if binder.head in ("Sum", "Product", "Limit") and variable in free:
+        yield Excuse(f"{variable} also stands outside its {binder.head.lower()}, which may reach further")
+    if binder.head == "Integral" and len(outside) < 2:
+        yield Excuse("an integral has no limits")
+    if binder.head == "Derivative" and any("prime" in name for name in names):
+        yield Excuse(f"other symbols may depend on {variable}")
+    if binder.head == "Limit" and runs_over_opaque(binder):
+        yield Excuse("nothing is known about the sequence")
+
+
+class _Blurred(World):
+    """A decimal with enough digits stands for all that rounds to it."""
+
+    least_digits = 1
+
+    def number(self, term: Num) -> arb:
+        _, point, decimals = term.literal.partition(".")
+        is_rounded = point and len(term.literal.replace(".", "").lstrip("0")) >= self.least_digits
+        return super().number(term) + arb(0, 10.0 ** -len(decimals) if is_rounded else 0) / (
+            1 + (self.least_digits > 1)
+        )
+
+
+def _agrees_when_rounded(goal: Goal, strict: bool) -> bool:
+    if goal.relation.op != "==" or not any(
+        "." in getattr(t, "literal", "") for s in sides(goal.relation) for t in subterms(s)
+    ):
+        return False
+    for world in goal.failures():
+        blurred = _Blurred(world.style, world.seed, world.integers)
+        blurred.chosen, blurred.least_digits = world.chosen, 3 if strict else 1
+        left, right = blurred.sides(goal.relation)
+        if not left.overlaps(right):
+            return False
+    return True
+
+
+def _unstated(goal: Goal, claim: Claim) -> Iterator[Excuse]:
+    """With no directives, any hypothesis may have been left out: a step is wrong only if none would mend it."""
+    assume = _assumption(goal)
+    if any(goal.holds(style) for style in STYLES):
+        yield Excuse("it holds at some points", assume)
+    left, op, right = goal.stated
+    kinds = (*BINDERS, *MOMENTS)
+    has_data = any(is_opaque(part) for part in parts(goal.relation)) or "Derivative" in heads(left, right)
+    if has_data and _outermost(left, kinds) != _outermost(right, kinds):
+        yield Excuse("it may use a property of the data or the functions that is stated elsewhere", assume)
+    if op != "==" and not _is_reversed(goal):
+        yield Excuse("it may be meant for a narrower range", assume)
+    if _holds_for_indicator(goal):
+        yield Excuse("a variable may take only the values 0 and 1", assume)
+    for base in (2, 10):
+        in_base = [
+            rewritten(side, lambda t, b=base: t / call("log", b) if getattr(t, "head", "") == "log" else t)
+            for side in (left, right)
+        ]  # type: ignore[misc]
+        if "log" in heads(left, right) and Goal(Relation(in_base[0], op, in_base[1]), goal.setting).holds("unit"):
+            yield Excuse(f"it holds for logarithms to base {base}")
+    yield from _ties(goal, claim)
+
+
+def _is_reversed(goal: Goal) -> bool:
+    """Whether the opposite inequality is a theorem."""
+    left, op, right = goal.relation
+    if not goal.is_scalar or op not in OPPOSITES:
+        return False
+    scalar = Scalar(Relation(left, OPPOSITES[op], right), goal.given, goal.integers)
+    verdict = scalar.prove(scalar.relation, scalar.domain(), 1)
+    return verdict.status == Status.PROVED
+
+
+def _holds_for_indicator(goal: Goal) -> bool:
+    def holds_at(world: World, key: tuple[str, tuple[int, ...]], value: int) -> bool:
+        moved = World(world.style, world.seed, world.integers)
+        moved.chosen = world.chosen | {key: Fraction(value)}
+        return bool(moved.holds(goal.relation))
+
+    return any(holds_at(w, key, 0) and holds_at(w, key, 1) for w in goal.failures()[:1] for key in list(w.chosen))
+
+
+def _ties(goal: Goal, claim: Claim) -> Iterator[Excuse]:
+    """Another equation of the text may tie the step's symbols to one another."""
+    equations = [e for e in (*claim.later, *claim.earlier) if symbols(e.right)]
+    for relation, used in variants(goal.stated, equations):
+        if any(Goal(relation, goal.setting).holds(style) for style in ("unit", "large")):
+            yield Excuse(f"it may follow from {used[0].origin}")
+    own = {stem(symbol) for side in sides(goal.stated) for symbol in symbols(side)}
+    for equation in (*claim.earlier, *claim.later):
+        tie, _ = unfolded(Relation(equation.left, "==", equation.right), goal.setting.definitions)
+        names = {stem(symbol) for side in sides(tie) for symbol in symbols(side)}
+        is_value = isinstance(equation.left, Var) or (is_opaque(equation.left) and not is_call(equation.left))
+        calls = {part.head for part in parts(tie) if is_call(part) or part.head in MOMENTS}
+        is_among = names and names <= own and calls <= heads(*sides(goal.stated))
+        if is_among and not is_value and not Goal(tie, goal.setting).holds("unit"):
+            yield Excuse(f"it may follow from {equation.origin}")

@@ -1,0 +1,190 @@
+"""A step with its definitions unfolded: the hypotheses that bear on it, and how it fares in sample worlds."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from proofs_check.terms import App, Relation, Term, Var, lift, subterms
+from symcons.documents.claims import Setting
+from symcons.documents.definitions import unfolded
+from symcons.documents.moments import OUTCOMES, as_integrals, name_of, random_names, symbols
+from symcons.documents.worlds import STYLES, World
+from symcons.notation.forms import (
+    BINDERS,
+    MOMENTS,
+    flattened,
+    free_variables,
+    heads,
+    is_call,
+    is_opaque,
+    opened,
+    replace,
+    running_families,
+    stem,
+    written,
+)
+from symcons.notation.reading import INFINITY
+
+SEEDS = 4
+FAMILY_INDICES = {"i", "j", "k"}
+
+
+def sides(*relations: Relation) -> list[Term]:
+    return [side for relation in relations for side in (relation.left, relation.right)]
+
+
+def parts(*relations: Relation) -> Iterator[App]:
+    return (part for side in sides(*relations) for part in subterms(side) if isinstance(part, App))
+
+
+def is_analytic(term: App) -> bool:
+    """Whether the term is an integral over an interval, or an infinite sum."""
+    ends = opened(term)[2] if term.head in ("Sum", "Integral") else ()
+    return len(ends) == 2 and (term.head == "Integral" or INFINITY in ends)
+
+
+def runs_over_opaque(binder: App) -> bool:
+    body, variable, _ = opened(binder)
+    return any(is_opaque(part) and variable in free_variables(part) for part in subterms(body))
+
+
+class Goal:
+    """`provisos` name what the goal takes for granted beyond the directives, and `note` how it was understood."""
+
+    note = ""
+
+    def __init__(
+        self, stated: Relation, setting: Setting, provisos: Sequence[str] = (), independent: bool = False
+    ) -> None:
+        self.stated, self.setting, self.provisos = stated, setting, list(provisos)
+        self.random, constants = random_names(stated, setting) if heads(*sides(stated)) & {*MOMENTS} else ((), ())
+        if constants:
+            self.provisos.append(f"{', '.join(sorted(constants))} {'is' if len(constants) == 1 else 'are'} not random")
+        drawn = {s for side in sides(stated) for s in symbols(side) if name_of(s) in self.random}
+        is_declared = any({*self.random} <= group for group in setting.independent)
+        self.is_running = bool({getattr(s, "head", "") for s in drawn} & running_families(*sides(stated)))
+        self.is_independent = (independent or is_declared or len(drawn) == 1) and not self.is_running
+        relation = self._without_moments(stated)
+        given = [self._without_moments(unfolded(hypothesis, setting.definitions)[0]) for hypothesis in setting.given]
+        given = _relevant(relation, [*given, *_presupposed(relation)])
+        self.running = running_families(*sides(relation, *given))
+        self.relation = self._flattened(relation)
+        self.families = [hypothesis for hypothesis in given if _family_indices(hypothesis, self.running, relation)]
+        given += [instance for hypothesis in given for instance in instances(hypothesis, relation)]
+        self.given = list(dict.fromkeys(self._flattened(h) for h in given if h not in self.families))
+        self.integers = self._integers(relation)
+        self._worlds: dict[tuple[str, bool], tuple[World | None, bool | None]] = {}
+
+    def _without_moments(self, relation: Relation) -> Relation:
+        if not heads(*sides(relation)) & {*MOMENTS}:
+            return relation
+        random = {*self.random} or random_names(relation, self.setting)[0]
+        left, right = (as_integrals(side, random, self.setting, self.is_independent) for side in sides(relation))
+        return Relation(left, relation.op, right)
+
+    def _flattened(self, relation: Relation) -> Relation:
+        return Relation(flattened(relation.left, self.running), relation.op, flattened(relation.right, self.running))
+
+    def _integers(self, relation: Relation) -> set[str]:
+        """The names of the integer variables, and the heads of the integer data."""
+        declared = set(self.setting.integers)
+        families = {t.head for t in declared if isinstance(t, App) and free_variables(t) & FAMILY_INDICES}
+        for part in parts(relation):
+            if part.head in ("Sum", "Product") and len(ends := opened(part)[2]) == 2:
+                declared.update(*map(symbols, ends))
+            elif is_opaque(part) and part.head in self.running and not is_call(part):
+                declared.update(*map(symbols, part.args))
+            if part.head in families:
+                declared.add(part)
+        return {
+            getattr(t, "head", "") if getattr(t, "head", "") in self.running else name_of(written(t)) for t in declared
+        }
+
+    @cached_property
+    def is_scalar(self) -> bool:
+        return not heads(*sides(self.relation)) & {*BINDERS, "Piecewise", "oo"}
+
+    @cached_property
+    def is_analytic(self) -> bool:
+        return any(map(is_analytic, parts(self.relation)))
+
+    @cached_property
+    def has_opaque_integrand(self) -> bool:
+        return any(is_analytic(part) and runs_over_opaque(part) for part in parts(self.relation))
+
+    @cached_property
+    def hidden_dependence(self) -> App | None:
+        """A derivative such as dy/dx, whose author cannot mean that it is 0."""
+        slopes = (part for part in parts(self.stated) if part.head == "Derivative")
+        return next((slope for slope in slopes if opened(slope)[1] not in free_variables(slope.args[0])), None)
+
+    @cached_property
+    def hypotheses(self) -> list[Relation]:
+        """What a world must meet: a hypothesis about x_i holds for each i."""
+        members = [
+            Relation(replace(h.left, values), h.op, replace(h.right, values))
+            for h in self.families
+            for values in ({name: lift(k) for name in FAMILY_INDICES} for k in range(10))
+        ]
+        return self.given + members
+
+    def sample(self, style: str, formal: bool = False) -> tuple[World | None, bool | None]:
+        """A world of that style which meets the hypotheses, and whether the goal holds in it."""
+        key = style, formal and self.is_analytic
+        if key not in self._worlds:
+            self._worlds[key] = None, None
+            for seed in range(SEEDS if key[1] or not self.is_analytic else 2):
+                world = World(style, seed, self.integers, formal)
+                if not world.meet(self.hypotheses):
+                    break
+                self._worlds[key] = world, world.holds(self.relation)
+                if self._worlds[key][1] is not None:
+                    break
+        return self._worlds[key]
+
+    def holds(self, style: str, formal: bool = False) -> bool | None:
+        return self.sample(style, formal)[1]
+
+    def failures(self) -> list[World]:
+        return [world for world, holds in map(self.sample, STYLES) if world and holds is False]
+
+
+def _presupposed(relation: Relation) -> Iterator[Relation]:
+    """A sum from a to b is written only where a <= b."""
+    for part in parts(relation):
+        if part.head in ("Sum", "Product") and len(ends := opened(part)[2]) == 2 and "oo" not in heads(*ends):
+            names = free_variables(*ends)
+            if names and names <= free_variables(*sides(relation)):
+                yield Relation(ends[0], "<=", ends[1])
+
+
+def _names(relation: Relation) -> set[str]:
+    opaque = {stem(part).lstrip("@") for part in parts(relation) if is_opaque(part)}
+    return (free_variables(*sides(relation)) | opaque) - {OUTCOMES.name}
+
+
+def _relevant(relation: Relation, given: list[Relation]) -> list[Relation]:
+    """The hypotheses that share a symbol with the relation, directly or through one another."""
+    names, count = _names(relation), -1
+    mentioned = [(hypothesis, _names(hypothesis)) for hypothesis in given]
+    while count != len(names):
+        count = len(names)
+        names = names.union(*(own for _, own in mentioned if own & names))
+    return [hypothesis for hypothesis, own in mentioned if own & names]
+
+
+def _family_indices(hypothesis: Relation, running: set[str], relation: Relation) -> set[str]:
+    """The free index of a hypothesis such as x_i > 0, when x_i is summed over."""
+    data = [part for part in parts(hypothesis) if part.head in running and not is_call(part)]
+    return free_variables(*data) & free_variables(*sides(hypothesis)) & FAMILY_INDICES
+
+
+def instances(hypothesis: Relation, relation: Relation) -> Iterator[Relation]:
+    """What x_i > 0 says of each x_1 or x_j in the relation, and f(x) > 0 of each value of f."""
+    free = free_variables(*sides(hypothesis))
+    for pattern in parts(hypothesis):
+        names = [arg.name for arg in pattern.args if isinstance(arg, Var) and arg.name in free]
+        if is_opaque(pattern) and len(names) == len(pattern.args) and {*names} <= FAMILY_INDICES:
+            for part in parts(relation):
+                if part.head == pattern.head:
+                    values = dict(zip(names, part.args))
+                    yield Relation(replace(hypothesis.left, values), hypothesis.op, replace(hypothesis.right, values))

@@ -1,0 +1,211 @@
+"""Steps in the prover's language, and the omitted hypotheses under which they are true."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from proofs_check.functions import FUNCTIONS
+from proofs_check.terms import App, Num, Relation, Term, Var, lift, substitute, variables
+from symcons.documents.goals import parts, sides
+from symcons.documents.worlds import STYLES, World
+from symcons.errors import SymconsError
+from symcons.notation.forms import fresh, is_opaque, joined, stem
+from symcons.notation.reading import OPERATORS, as_term, rational
+from symcons.notation.typesetting import math
+from symcons.prover.search import prove, refute
+from symcons.results.base import Status
+from symcons.results.limits import Deadline
+from symcons.results.verdict import Verdict
+
+ZERO, ONE = lift(0), lift(1)
+SIDE_SECONDS = 0.5
+NEEDS_POSITIVE = ("log", "gamma", "loggamma", "digamma", "beta")
+
+
+class Scalar:
+    """A relation and its hypotheses, with a variable for each term that the prover does not know."""
+
+    def __init__(self, relation: Relation, given: Sequence[Relation], integers: Iterable[str]) -> None:
+        self.names: dict[Term, Var] = {}
+        self.taken = variables(*sides(relation, *given))
+        self.relation = self._abstracted(relation)
+        self.given = [self._abstracted(hypothesis) for hypothesis in given]
+        whole = set(integers)
+        self.integers = sorted(
+            name.name for term, name in self.names.items() if getattr(term, "name", getattr(term, "head", "")) in whole
+        )
+
+    def _abstracted(self, relation: Relation) -> Relation:
+        return Relation(self._term(relation.left), relation.op, self._term(relation.right))
+
+    def _term(self, term: Term) -> Term:
+        if isinstance(term, Num):
+            return term
+        if isinstance(term, App) and (term.head in OPERATORS or term.head in FUNCTIONS):
+            return App(term.head, tuple(map(self._term, term.args)))
+        if term not in self.names:
+            name = term.name if isinstance(term, Var) else ""
+            if not re.fullmatch("[A-Za-z][A-Za-z0-9_]*", name) or name in ("oo", "inf", "Inf") or as_term(name) != term:
+                plain = re.sub("[^A-Za-z0-9]+", "_", math(term).text if name or is_opaque(term) else stem(term))
+                name = fresh("v_" + plain.strip("_")[:30], self.taken)
+                self.taken.add(name)
+            self.names[term] = Var(name)
+        return self.names[term]
+
+    def shown(self, relation: Relation) -> str:
+        """A relation among the prover's variables, in the manuscript's terms."""
+        values = {name.name: term for term, name in self.names.items()}
+        return math(Relation(substitute(relation.left, values), relation.op, substitute(relation.right, values))).text
+
+    def prove(
+        self, relation: Relation, extra: Sequence[Relation], seconds: float, only_refute: bool = False
+    ) -> Verdict:
+        given = [*self.given, *extra]
+        integers = [name for name in self.integers if name in variables(*sides(relation, *given))]
+        try:
+            return (refute if only_refute else prove)(relation, given, integers, timeout=max(seconds, 0.01))
+        except SymconsError as error:
+            return Verdict(Status.UNKNOWN, reason=str(error))
+
+    def world(self, extra: Sequence[Relation], style: str) -> World | None:
+        world = World(style, 0, self.integers)
+        return world if world.meet([*self.given, *extra]) else None
+
+    def implies(self, extra: Sequence[Relation], condition: Relation) -> bool:
+        if condition in (*self.given, *extra) or _is_evident(condition, [*self.given, *extra]):
+            return True
+        names = variables(*sides(condition))
+        if isinstance(condition.left, Var) and not names & variables(*sides(*self.given, *extra)):
+            return False
+        worlds = (self.world(extra, style) for style in ("signed", "unit", "large"))
+        if any(world and world.holds(condition) is False for world in worlds):
+            return False
+        verdict = self.prove(condition, extra, SIDE_SECONDS)
+        return verdict.status == Status.PROVED
+
+    def domain(self, extra: Sequence[Relation] = ()) -> list[Relation]:
+        """`extra`, and whatever else it takes for both sides to be defined."""
+        needed = list(extra)
+        conditions = dict.fromkeys(condition for part in parts(self.relation) for condition in _domain(part))
+        for condition in sorted(conditions, key=lambda c: (c.op == "!=", getattr(c.left, "depth", 0))):
+            if variables(*sides(condition)) and not self.implies(needed, condition):
+                needed.append(condition)
+        return needed
+
+    def sign_sensitive(self) -> list[Var]:
+        """The variables on whose sign the truth of the relation may turn."""
+        sensitive = [part for part in parts(self.relation) if _is_sign_sensitive(part)]
+        terms = [part.args[0] if part.head == "**" else part for part in sensitive]
+        return [Var(name) for name in sorted(variables(*(terms if self.relation.op == "==" else sides(self.relation))))]
+
+
+def _is_sign_sensitive(part: App) -> bool:
+    if part.head == "**":
+        return not _is_whole(part.args[1])
+    return part.head in (*NEEDS_POSITIVE, "sqrt", "Abs", "factorial", "binomial")
+
+
+def _is_whole(term: Term) -> bool:
+    return (value := rational(term)) is not None and value.denominator == 1
+
+
+def _is_evident(condition: Relation, given: Sequence[Relation]) -> bool:
+    positive = {h.left for h in given if h.op == ">" and h.right == ZERO}
+    return condition.right == ZERO and condition.op in (">", ">=", "!=") and _is_positive(condition.left, positive)
+
+
+def _is_positive(term: Term, positive: set[Term]) -> bool:
+    match term:
+        case Num(value):
+            return value > 0
+        case App("exp" | "pi" | "E" | "cosh"):
+            return True
+        case _ if term in positive:
+            return True
+        case App("**", (base, _)):
+            return _is_positive(base, positive)
+        case App("+" | "*" | "/" | "sqrt" | "gamma" | "beta" | "factorial", args):
+            return all(_is_positive(arg, positive) for arg in args)
+    return False
+
+
+def _domain(part: App) -> Iterator[Relation]:
+    match part:
+        case App("/", (_, bottom)):
+            yield from _nonzero(bottom)
+        case App("**", (base, exponent)) if not _is_whole(exponent):
+            yield from _signed(base, ">")
+        case App("**", (base, exponent)) if (rational(exponent) or 0) < 0:
+            yield from _nonzero(base)
+        case App("sqrt" | "factorial", (argument,)):
+            yield from _signed(argument, ">=")
+        case App("binomial", (top, bottom)):
+            yield from (Relation(bottom, ">=", ZERO), Relation(top, ">=", bottom))
+        case App(head, args) if head in NEEDS_POSITIVE:
+            for argument in args:
+                yield from _signed(argument, ">")
+
+
+def _nonzero(term: Term) -> Iterator[Relation]:
+    match term:
+        case App("*" | "/" | "neg" | "sqrt" | "Abs", args):
+            for arg in args:
+                yield from _nonzero(arg)
+        case App("**", (base, _)):
+            yield from _nonzero(base)
+        case App("exp" | "gamma" | "beta" | "factorial" | "binomial"):
+            return
+        case _:
+            yield Relation(term, "!=", ZERO)
+
+
+def _factors(term: Term) -> list[Term]:
+    return [f for arg in term.args for f in _factors(arg)] if isinstance(term, App) and term.head == "*" else [term]
+
+
+def _signed(term: Term, op: str) -> Iterator[Relation]:
+    """That the term is positive, without the factors whose sign is known."""
+    unsure = []
+    for factor in _factors(term):
+        match factor:
+            case App("**", (base, Num(power))) if power % 2 == 0:
+                yield from _nonzero(base) if op == ">" else ()
+            case _ if not _is_positive(factor, set()):
+                unsure.append(factor)
+    if unsure:
+        yield Relation(joined("*", unsure), op, ZERO)
+
+
+class Attempt(NamedTuple):
+    """A verdict of the prover, and the hypotheses that were added to get it."""
+
+    verdict: Verdict
+    conditions: list[str]
+
+
+def attempts(scalar: Scalar, strict: bool, deadline: Deadline, seconds: float) -> Iterator[Attempt]:
+    """The prover's verdicts under more and more added hypotheses. Each set is known to be met somewhere."""
+    for extra in _ladder(scalar, strict):
+        worlds = [world for style in STYLES if (world := scalar.world(extra, style))]
+        if not strict and any(world.holds(scalar.relation) is False for world in worlds):
+            continue
+        verdict = scalar.prove(scalar.relation, extra, min(seconds, deadline.remaining))
+        if worlds or verdict.status != Status.PROVED or _is_met(scalar, extra):
+            yield Attempt(verdict, [scalar.shown(condition) for condition in extra])
+
+
+def _is_met(scalar: Scalar, extra: Sequence[Relation]) -> bool:
+    verdict = scalar.prove(Relation(ZERO, "==", ONE), extra, SIDE_SECONDS, only_refute=True)
+    return verdict.status == Status.REFUTED
+
+
+def _ladder(scalar: Scalar, strict: bool) -> Iterator[list[Relation]]:
+    if strict:
+        yield []
+    if (domain := scalar.domain()) or not strict:
+        yield domain
+    if not strict and (sensitive := scalar.sign_sensitive()):
+        positive = scalar.domain([Relation(name, ">", ZERO) for name in sensitive])
+        yield from [positive] * ({*positive} != {*domain})
+        if scalar.relation.op != "==" or any(part.head == "Abs" for part in parts(scalar.relation)):
+            yield [*positive, *(Relation(name, "<", ONE) for name in sensitive)]
