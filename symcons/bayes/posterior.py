@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from proofs_check.terms import Term, Var, lift, variables
 from symcons.bayes.posterior_conjugacy import conjugate
@@ -16,15 +16,20 @@ from symcons.bayes.posterior_prior import check_prior, parameter_of
 from symcons.bayes.posterior_sample import Totals, as_sequence, exact, summed, tallied
 from symcons.distributions.laws import Distribution, Named
 from symcons.distributions.reading import distribution
+from symcons.distributions.validity import check_constraints
 from symcons.errors import InputError
 from symcons.notation.reading import INFINITY, as_term, rational
 from symcons.notation.text import show
 from symcons.notation.typesetting import Math, math
-from symcons.numerics.algebra import collected, depends
+from symcons.numerics import masses, quantiles, summaries
+from symcons.numerics.algebra import collected, depends, sub
+from symcons.numerics.arithmetic import value_of
 from symcons.numerics.measures import Computed, Measure, measure_of
 from symcons.numerics.programs import X
-from symcons.numerics.reals import as_real
+from symcons.numerics.reals import as_real, term_of
+from symcons.numerics.refinement import goal_bits, refine
 from symcons.results.blocks import Block, Paragraph
+from symcons.results.enclosure import Enclosure
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +47,27 @@ class Update:
         """Prior times likelihood, without the constant factors of either."""
         prior, factor = measure_of(self.prior), self.likelihood.factor()
         return Measure(tuple(part for ends in self.likelihood.ranges for part in prior.times(factor, *ends).parts))
+
+    def likelihood_of(self, law: Distribution) -> Likelihood:
+        """The likelihood of the same sample under a law without symbols."""
+        masses.require_numeric(law)
+        if self.observations is None:
+            return from_totals(law, self.likelihood.parameter, self.totals)
+        return from_data(law, self.likelihood.parameter, tallied(self.observations))
+
+    def average(self, log_factor: Term, digits: int) -> Enclosure:
+        """The prior average of the likelihood's kernel, times exp(log_factor)."""
+        symbols = variables(log_factor, *self.likelihood.kernel.values()) | self.prior.symbols
+        if symbols:
+            raise InputError(f"the evidence needs {', '.join(sorted(symbols))}: pass numbers, and data= for any sum")
+        prior = measure_of(self.prior)
+
+        def compute(goal: int) -> arb:
+            if not (logarithm := value_of(log_factor)).is_finite():
+                raise InputError("the observations are impossible under the truth")
+            return self.measure.total(goal) * logarithm.exp() / (1 if prior.normalised else prior.total(goal))
+
+        return Enclosure(refine(compute, goal_bits(digits), self.measure.size), digits)
 
 
 class Posterior(Distribution):
@@ -78,6 +104,48 @@ class Posterior(Distribution):
         """The observations in their order, or None if only a total was given."""
         observations = self.update.observations
         return None if observations is None else tuple(Fraction(int(q.p), int(q.q)) for q in map(exact, observations))
+
+    def mass(self, low: Any, high: Any, digits: int = 30, engine: str = "arb", outside: bool = False) -> Any:
+        """The probability of low <= parameter <= high, or with `outside` of the rest."""
+        return masses.mass(self, low, high, digits, engine, outside)
+
+    def pdf(self, x: Any, digits: int = 30) -> Enclosure:
+        """The density at a point; for a discrete prior, the probability of the point."""
+        return summaries.density(self, x, digits)
+
+    def mean(self, digits: int = 30) -> Enclosure:
+        """The posterior mean."""
+        return summaries.moment(self, 1, digits=digits)
+
+    def variance(self, digits: int = 30) -> Enclosure:
+        """The posterior variance."""
+        return summaries.moment(self, 2, central=True, digits=digits)
+
+    def quantile(self, level: Any, digits: int = 30) -> Enclosure:
+        """The least x with P(parameter <= x) >= level."""
+        return quantiles.quantile(self, level, digits)
+
+    def credible_interval(self, level: Any = 0.95, digits: int = 30) -> quantiles.CredibleInterval:
+        """The interval that holds `level` of the mass, with half of the rest on each side."""
+        return quantiles.credible_interval(self, level, digits)
+
+    def evidence(self, digits: int = 30) -> Enclosure:
+        """The prior average of the likelihood: the probability, or density, of the observations in their order."""
+        return self.update.average(self.update.likelihood.constant, digits)
+
+    def evidence_ratio(self, truth: Any, digits: int = 30) -> Enclosure:
+        """D_n, the evidence over the likelihood of `truth`, which is a value of the parameter or a distribution."""
+        true = self.update.likelihood_of(_true_law(truth, self.model, self.parameter))
+        return self.update.average(sub(self.update.likelihood.constant, true.constant), digits)
+
+
+def _true_law(truth: Any, model: Distribution, parameter: str) -> Distribution:
+    try:
+        law = model.at({parameter: term_of(as_real(truth, "truth"))})
+    except InputError:
+        return distribution(truth)
+    check_constraints(law)
+    return law
 
 
 class ConjugatePosterior(Posterior, Named):

@@ -15,7 +15,7 @@ from symcons.distributions.laws import Distribution, Mixture, PointMass, Scalar,
 from symcons.errors import InputError, Undecided
 from symcons.notation.reading import as_term
 from symcons.notation.text import show
-from symcons.numerics.algebra import ONE, ZERO, add, collected, depends, exp, logabs, mul, power
+from symcons.numerics.algebra import ONE, ZERO, add, collected, depends, div, exp, logabs, mul, power, sub
 from symcons.numerics.measures import Span, in_x
 from symcons.numerics.programs import Data, X
 from symcons.numerics.reals import Real, compare, real, term_of
@@ -30,12 +30,12 @@ EVERYWHERE: Ranges = [(-math.inf, math.inf)]
 class Likelihood:
     """On `ranges` of the parameter, its log is `kernel` plus `constant`; elsewhere it is 0.
 
-    The constant is free of the parameter, and is None where a total does not determine it.
+    The constant is free of the parameter, and has a symbol for each sum that a total leaves open.
     """
 
     parameter: Var
     kernel: Separated
-    constant: Term | None
+    constant: Term
     ranges: Ranges
 
     def factor(self) -> Term:
@@ -50,10 +50,9 @@ class Likelihood:
 
 
 class Form(NamedTuple):
-    """A normalised density in `variable`, and its log by statistics of that variable."""
+    """The log of a normalised density, by statistics of `variable`."""
 
     variable: Var
-    density: Term
     statistics: Separated
 
 
@@ -84,62 +83,64 @@ def _form(model: Distribution, chosen: tuple[int, ...] = (0,)) -> Form:
     x, parts = Var(fresh("x", model.symbols)), _parts(model)
     each = (w if isinstance(law, PointMass) else w * _normalised(law, x) for w, law in (parts[i] for i in chosen))
     density = add(*map(collected, each))
-    return Form(x, density, separated(logabs(density), x))
+    return Form(x, separated(logabs(density), x))
 
 
-def _likelihood(parameter: Var, logs: list[Term], complete: bool, ranges: Ranges) -> Likelihood:
+def _likelihood(parameter: Var, logs: list[Term], ranges: Ranges) -> Likelihood:
     kernel = separated(add(*logs), parameter)
     constant = kernel.pop(ONE, ZERO)
-    return Likelihood(parameter, kernel, constant if complete else None, ranges)
+    return Likelihood(parameter, kernel, constant, ranges)
+
+
+def _known_sums(totals: Totals, x: Var) -> dict[Term, Term]:
+    """The sum of each statistic that the totals determine."""
+    given = separated(collected(totals.statistic, X, x), x)
+    offset = mul(totals.n, given.pop(ONE, ZERO))
+    sums = {statistic: div(sub(totals.total, offset), coefficient) for statistic, coefficient in given.items()}
+    return {ONE: totals.n} | (sums if len(sums) == 1 else {})
 
 
 def from_totals(model: Distribution, parameter: Var, totals: Totals) -> Likelihood:
+    name = model.math
     if not isinstance(model, Scalar) or parameter.name in variables(model.low, model.high):
-        raise InputError(f"a total does not determine the likelihood of {model.math().text}: pass data=")
-    x, _, statistics = _form(model)
-    given = {s: c for s, c in separated(collected(totals.statistic, X, x), x).items()}
-    known = {ONE: totals.n}
-    if len(moving := [s for s in given if s != ONE]) == 1:
-        offset = mul(totals.n, given.get(ONE, ZERO))
-        known[moving[0]] = collected((totals.total - offset) / given[moving[0]])
-    needed = [s for s, c in statistics.items() if s not in known and (depends(s, parameter) or depends(c, parameter))]
-    if len(needed) == 1 and not depends(needed[0], parameter) and not statistics.keys() & (known.keys() - {ONE}):
-        wanted = show(readable(collected(needed[0], x, X), positive=True))
-        raise InputError(
-            f"{model.math().text} needs the sum of {wanted}: pass it with statistic={wanted!r}, or pass data="
-        )
-    if needed:
-        raise InputError(
-            f"the sum of {show(readable(totals.statistic))} does not determine the likelihood of {model.math().text}: pass data="
-        )
-    _check_totals(model, totals)
-    logs = [mul(c, known[s]) for s, c in statistics.items() if s in known]
-    return _likelihood(parameter, logs, len(logs) == len(statistics), EVERYWHERE)
+        raise InputError(f"a total does not determine the likelihood of {name().text}: pass data=")
+    x, statistics = _form(model)
+    known = _known_sums(totals, x)
+    needed = [s for s, c in statistics.items() if s != ONE and (depends(s, parameter) or depends(c, parameter))]
+    if not known.keys() >= set(needed):
+        if len(needed) > 1 or depends(needed[0], parameter):
+            raise InputError(f"a total does not determine the likelihood of {name().text}: pass data=")
+        wanted = _name(needed[0], x)
+        raise InputError(f"{name().text} needs the sum of {wanted}: pass it with statistic={wanted!r}, or pass data=")
+    if not variables(totals.n, totals.total):
+        _check_totals(model, totals)
+    logs = [mul(c, known.get(s) or Var(f"the sum of {_name(s, x)}")) for s, c in statistics.items()]
+    return _likelihood(parameter, logs, EVERYWHERE)
+
+
+@lru_cache(maxsize=64)
+def _name(statistic: Term, x: Var) -> str:
+    return show(readable(collected(statistic, x, X), positive=True))
+
+
+def _fixed_support(law: Scalar) -> Span:
+    """The support, as far as ends without symbols tell."""
+    return Span(-math.inf if variables(law.low) else real(law.low), math.inf if variables(law.high) else real(law.high))
 
 
 def _check_totals(model: Scalar, totals: Totals) -> None:
-    n, total = real(totals.n), real(totals.total)
-    if variables(totals.n, totals.total):
-        return
-    least, most = (real(end) for end in (model.low, model.high)) if totals.statistic == X else (-math.inf, math.inf)
-    if totals.statistic != X and nonnegative_ranges(totals.statistic, -math.inf, math.inf) == EVERYWHERE:
-        least = fmpq(0)
-    bounds = [
-        fmpq(0)
-        if not n
-        else side * math.inf
-        if isinstance(end, float) or variables(term_of(end))
-        else end * n
-        if type(end) is fmpq
-        else real(end * totals.n)
-        for end, side in ((least, -1), (most, 1))
-    ]
-    fractional = model.discrete and totals.statistic == X and not (type(total) is fmpq and total.q == 1)
-    if fractional or not Span(*bounds).holds(total):
-        ends = " to ".join(show(term_of(bound)) for bound in bounds)
+    plain, n, total = totals.statistic == X, real(totals.n), real(totals.total)
+    each = _fixed_support(model) if plain else Span()
+    if not plain and nonnegative_ranges(totals.statistic, -math.inf, math.inf) == EVERYWHERE:
+        each = Span(fmpq(0))
+    low, high = (
+        fmpq(0) if not n else end if isinstance(end, float) else real(term_of(end) * totals.n) for end in each[:2]
+    )
+    whole = model.discrete and plain
+    if not Span(low, high).holds(total) or (whole and not (type(total) is fmpq and total.q == 1)):
         raise InputError(
-            f"{n} observations of {model.math().text} cannot have the total {show(totals.total)[:40]}: "
-            f"it is {'an integer' if model.discrete and totals.statistic == X else 'a number'} from {ends}"
+            f"{n} observations of {model.math().text} cannot have the total {show(totals.total)[:40]}: it is "
+            f"{'an integer' if whole else 'a number'} from {show(term_of(low))} to {show(term_of(high))}"
         )
 
 
@@ -147,8 +148,7 @@ def _possible(law: Scalar | PointMass, value: fmpq) -> bool:
     """Whether the part can give the value, as far as ends without symbols tell."""
     if isinstance(law, PointMass):
         return not compare(real(law.point), value)
-    low, high = (side if variables(end) else real(end) for end, side in ((law.low, -math.inf), (law.high, math.inf)))
-    return Span(low, high).holds(value) and not (law.discrete and value.q != 1)
+    return _fixed_support(law).holds(value) and not (law.discrete and value.q != 1)
 
 
 def _groups(model: Distribution, data: Data) -> dict[tuple[int, ...], Data]:
@@ -202,6 +202,6 @@ def from_data(model: Distribution, parameter: Var, data: Data) -> Likelihood:
         return Likelihood(parameter, {}, ZERO, EVERYWHERE)
     logs = []
     for chosen, group in _groups(model, data).items():
-        x, _, statistics = _form(model, chosen)
+        x, statistics = _form(model, chosen)
         logs += [mul(coefficient, summed(statistic, x, group)) for statistic, coefficient in statistics.items()]
-    return _likelihood(parameter, logs, True, _allowed(model, parameter, data))
+    return _likelihood(parameter, logs, _allowed(model, parameter, data))

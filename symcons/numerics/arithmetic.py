@@ -153,7 +153,10 @@ class Boxes(Arithmetic):
 
     functions = (
         {"+": operator.add, "*": operator.mul, "loggamma": _where(lambda z: z.real > 0, acb.lgamma)}
-        | {name: getattr(acb, name) for name in ["exp", "sin", "cos", "sinh", "cosh", "tanh", "erf", "erfc", "gamma", "digamma", "zeta"]}
+        | {
+            name: getattr(acb, name)
+            for name in ["exp", "sin", "cos", "sinh", "cosh", "tanh", "erf", "erfc", "gamma", "digamma", "zeta"]
+        }
         | {name: _where(lambda z: abs(z.real) < 1, getattr(acb, name)) for name in ("asin", "acos", "atanh")}
         | {name: _where(_off_imaginary_cuts, getattr(acb, name)) for name in ("atan", "asinh")}
         | {

@@ -140,5 +140,4 @@ def mass(law: Any, low: Any, high: Any, digits: int = 30, engine: str = "arb", o
         raise InputError(f"engine must be 'arb' or 'mpmath', not {engine!r}")
     from symcons.numerics.estimates import estimated_mass
 
-    require_numeric(law)
     return Estimate.from_mpf(estimated_mass(law, start, stop, bool(outside), bits), digits)

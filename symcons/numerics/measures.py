@@ -22,7 +22,7 @@ from symcons.numerics.programs import X
 from symcons.numerics.quadrature import Cell, Unbounded, cover, first_cells
 from symcons.numerics.reals import Real, ball_of, ceiling, compare, floor, larger, real, smaller, term_of
 from symcons.numerics.signs import fault
-from symcons.numerics.summation import first_terms, summand
+from symcons.numerics.summation import first_terms, summand_of
 from symcons.numerics.tails import Divergent
 
 GUARD = 6  # bits, for the errors of many cells
@@ -42,8 +42,10 @@ class Span(NamedTuple):
     def integers(self) -> tuple[Any, Any]:
         return (ceiling(self.low), floor(self.high)) if self.closed else (floor(self.low) + 1, ceiling(self.high) - 1)
 
-    def complement(self) -> list[Span]:
-        return [Span(-math.inf, self.low, not self.closed), Span(self.high, math.inf, not self.closed)]
+    def sides(self, outside: bool) -> list[list[Span]]:
+        """This span and the rest of the line; with `outside`, the rest first."""
+        rest = [Span(-math.inf, self.low, not self.closed), Span(self.high, math.inf, not self.closed)]
+        return [rest, [self]] if outside else [[self], rest]
 
 
 EVERYWHERE = (Span(),)
@@ -90,7 +92,7 @@ class Part:
             first, last = Span(self.low, self.high).integers()
             low, high = (pick(*ends) for pick, *ends in zip((max, min), (first, last), span.integers()))
             if low <= high and low < math.inf and high > -math.inf:
-                yield from first_terms(summand(self.term, first, last), weight, low, high)
+                yield from first_terms(summand_of(self.term, first, last), weight, low, high)
         elif span.holds(self.low):
             yield Atom(self.term, self.low, weight)
 
@@ -112,6 +114,21 @@ class Measure:
     def size(self) -> int:
         """About how many bits cancel in evaluating the parts."""
         return max((piece.size for p in self.parts if p.kind is Kind.DENSITY for piece in p.pieces), default=16) + 16
+
+    def normalising(self) -> Measure:
+        """The measure divided by its total."""
+        if self.normalised:
+            return self
+        return Measure(tuple(replace(part, divisors=(*part.divisors, self)) for part in self.parts), True)
+
+    def density(self, point: Real, weights: list[arb]) -> arb:
+        """The sum of the continuous parts at a point."""
+        present = (
+            value_of(collected(part.term, X, collected(term_of(point)))) * weight
+            for part, weight in zip(self.parts, weights)
+            if part.kind is Kind.DENSITY and Span(part.low, part.high).holds(point)
+        )
+        return sum(present, arb(0))
 
     def has_mass(self) -> bool:
         """False if every part is certainly 0."""
@@ -136,8 +153,7 @@ class Measure:
 
     def probability(self, low: Real, high: Real, outside: bool, goal: int) -> arb:
         """The share of an interval, or of the rest, as 1/(1 + unwanted/wanted)."""
-        sides = [Span(low, high)], Span(low, high).complement()
-        wanted, unwanted = sides[::-1] if outside else sides
+        wanted, unwanted = Span(low, high).sides(outside)
         part = self.total(goal, wanted)
         if self.normalised:
             return part

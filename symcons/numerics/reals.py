@@ -15,6 +15,7 @@ from symcons.numerics.algebra import collected, depends
 from symcons.numerics.arithmetic import value_of
 
 Real = Any  # an fmpq, one of the two infinite floats, or a Term that is not plainly rational
+INFINITE = math.inf
 COMPARISON_BITS = (128, 1024, 16384)
 
 

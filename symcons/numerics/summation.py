@@ -28,45 +28,55 @@ class Summand:
     """A term in X, from `low` to `high`. Its values come from the term as typed; its bounds from the smooth form."""
 
     def __init__(self, term: Term, low: Any, high: Any) -> None:
-        self.term = term
         self.values = Program([term])
         ends = [end if isinstance(end, float) else fmpq(end) for end in (low, high)]
         self.envelope = Integrand(resolved(collected(term), *ends), *ends)
 
 
-summand = lru_cache(maxsize=64)(Summand)
+summand_of = lru_cache(maxsize=64)(Summand)
+
+
+class Sequence:
+    """A summand times a weight, at the current precision."""
+
+    def __init__(self, summand: Summand, weight: arb) -> None:
+        self.program = summand.values
+        self.values = Runner(summand.values, POINTS)
+        self.curve = Curve(summand.envelope, weight)
 
 
 class Terms(Cell):
     """The integers from `first` to `last`."""
 
-    def __init__(self, curve: Curve, values: Runner, first: int, last: int) -> None:
-        self.curve, self.values, self.first, self.last = curve, values, first, last
+    def __init__(self, sequence: Sequence, first: int, last: int) -> None:
+        self.sequence, self.first, self.last = sequence, first, last
+        curve = sequence.curve
         ends = Node(curve, arb(first)), Node(curve, arb(last))
-        ranges = curve.ranges(ends[0].x, ends[1].x) if first < last else None
+        ranges = curve.ranges(ends[0].x, ends[1].x) if last - first >= BLOCK // 4 else None
         self.ball = curve.enclosure(ranges, ends) * (last - first + 1) if ranges else UNKNOWN
 
     def refined(self, scale: arb, goal: int) -> list[Cell]:
-        first, last = self.first, self.last
+        first, last, values = self.first, self.last, self.sequence.values
         if last - first >= BLOCK:
             middle = math.isqrt(first * last) if 0 < 8 * first < last else (first + last) // 2
-            return [Terms(self.curve, self.values, *ends) for ends in ((first, middle), (middle + 1, last))]
+            return [Terms(self.sequence, first, middle), Terms(self.sequence, middle + 1, last)]
         points = list(map(arb, range(first, last + 1)))
-        self.ball, self.final = self.values.weighted_sum(points, repeat(self.curve.weight)), True
+        self.ball, self.final = values.weighted_sum(points, repeat(self.sequence.curve.weight)), True
         if not self.ball.is_finite():
-            culprit = next((k for k in points if not self.values.weighted_sum([k], [1]).is_finite()), points[0])
+            culprit = next((k for k in points if not values.weighted_sum([k], [1]).is_finite()), points[0])
             raise Unbounded(culprit, undefined=True)
         return [self]
 
 
 class Remainder(Cell):
-    """The integers beyond `last`: above it for side -1, below -last for side 1."""
+    """The integers above `last` for side -1, or below -last for side 1."""
 
-    def __init__(self, curve: Curve, values: Runner, side: int, last: int, order: int = ROUGH_ORDER) -> None:
-        self.curve, self.values, self.side, self.last, self.order = curve, values, side, last, order
+    def __init__(self, sequence: Sequence, side: int, last: int, order: int = ROUGH_ORDER) -> None:
+        self.sequence, self.curve, self.side, self.last, self.order = sequence, sequence.curve, side, last, order
         self.ball = UNKNOWN
         try:
-            self.ball = tail_sum(germ_at(curve, -side * math.inf, side, 1 / arb(last), order), last) * curve.weight
+            germ = germ_at(self.curve, -side * math.inf, side, 1 / arb(last), order)
+            self.ball = tail_sum(germ, last) * self.curve.weight
         except Unresolved:
             pass
         except Divergent:
@@ -75,17 +85,16 @@ class Remainder(Cell):
     def refined(self, scale: arb, goal: int) -> list[Cell]:
         if self.last > MAX_INDEX:
             raise Undecided("no bound on the remainder of the sum was found")
-        order = self.order if self.ball.is_finite() and self.ball.contains(0) else min(8 + goal // 12, 48)
-        further = Remainder(self.curve, self.values, self.side, self.last * 4, order)
-        ends = sorted((-self.side * (self.last + 1), -self.side * further.last))
-        return [further, Terms(self.curve, self.values, *ends)]
+        bound_only = self.ball.is_finite() and self.ball.contains(0)
+        further = Remainder(
+            self.sequence, self.side, self.last * 4, self.order if bound_only else min(8 + goal // 12, 48)
+        )
+        return [further, Terms(self.sequence, *sorted((-self.side * (self.last + 1), -self.side * further.last)))]
 
 
-def first_terms(terms: Summand, weight: arb, low: Any, high: Any) -> list[Cell]:
+def first_terms(summand: Summand, weight: arb, low: Any, high: Any) -> list[Cell]:
     """Cells that cover the integers from `low` to `high`, which may be infinite."""
-    curve, values = Curve(terms.envelope, weight), Runner(terms.values, POINTS)
+    sequence = Sequence(summand, weight)
     reach = 2 * max([BLOCK // 4, *(abs(end) for end in (low, high) if not isinstance(end, float))])
-    cells: list[Cell] = [
-        Remainder(curve, values, side, reach) for side, end in ((1, low), (-1, high)) if isinstance(end, float)
-    ]
-    return [*cells, Terms(curve, values, max(low, -reach), min(high, reach))]
+    beyond = [Remainder(sequence, side, reach) for side, end in ((1, low), (-1, high)) if isinstance(end, float)]
+    return [*beyond, Terms(sequence, max(low, -reach), min(high, reach))]

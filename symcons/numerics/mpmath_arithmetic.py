@@ -1,0 +1,66 @@
+"""Programs and quadrature rules in a private mpmath context, which neither reads nor sets the user's precision."""
+
+import operator
+from collections.abc import Callable
+from functools import lru_cache, reduce
+from typing import Any
+
+from flint import arb, fmpq
+from mpmath import MPContext
+from mpmath.calculus.quadrature import GaussLegendre
+
+from proofs_check.functions import FUNCTIONS
+from proofs_check.terms import App, Num, Term
+from symcons.numerics.programs import Arithmetic, Data, Program, Runner
+
+RENAMED = {"LambertW": "lambertw", "Abs": "fabs", "ceiling": "ceil"}
+
+
+@lru_cache(maxsize=32)
+def _gauss_legendre(level: int, bits: int) -> list[tuple[Any, Any]]:
+    """3 * 2^(level - 1) nodes and weights on [-1, 1], in mpmath's raw form."""
+    return [(x._mpf_, w._mpf_) for x, w in GaussLegendre(MPContext()).calc_nodes(level, bits)]
+
+
+class Floats(Arithmetic):
+    def __init__(self, bits: int) -> None:
+        self.context = mp = MPContext()
+        mp.prec = bits
+        self.functions = {name: getattr(mp, RENAMED.get(name, name), None) for name in FUNCTIONS} | {
+            "+": operator.add,
+            "*": operator.mul,
+            "/": operator.truediv,
+            "**": operator.pow,
+            "neg": operator.neg,
+            "E": mp.e,
+            "Min": min,
+            "Max": max,
+            "logabs": lambda x: mp.log(abs(x)),
+        }
+
+    def number(self, value: fmpq | arb) -> Any:
+        if isinstance(value, arb):
+            return self.context.mpf(tuple(map(int, value.mid().man_exp())))
+        return self.context.mpf(int(value.p)) / int(value.q)
+
+    def constant(self, term: Term) -> Any:
+        if isinstance(term, Num):
+            return self.context.mpf(term.value.numerator) / term.value.denominator
+        assert isinstance(term, App)
+        if isinstance(data := term.args[-1] if term.head == "total" else None, Data):
+            return Runner(Program(term.args[:1], (data,)), self).weighted_sum(*self.observations(data))
+        args, function = list(map(self.constant, term.args)), self.functions[term.head]
+        return reduce(function, args) if len(args) > 1 else function(*args)
+
+    def power(self, exponent: fmpq) -> Callable[[Any], Any]:
+        count = int(exponent.p) if exponent.q == 1 else self.number(exponent)
+        return lambda x: x**count
+
+    def observations(self, data: Data) -> tuple[list[Any], list[Any]]:
+        return list(map(self.number, data.values)), list(data.counts)
+
+    def rule(self, low: Any, high: Any, degree: int) -> tuple[list[Any], list[Any]]:
+        """The points and weights of a Gauss-Legendre rule with at least `degree` nodes."""
+        mp, centre, radius = self.context, (low + high) / 2, (high - low) / 2
+        table = _gauss_legendre(((degree - 1) // 3).bit_length() + 1, -(-mp.prec // 128) * 128)
+        return [centre + radius * mp.make_mpf(x) for x, _ in table], [radius * mp.make_mpf(w) for _, w in table]
