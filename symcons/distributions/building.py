@@ -19,7 +19,7 @@ from symcons.notation.reading import INFINITY, as_term, rational
 from symcons.notation.text import show
 
 Arguments = Sequence[tuple[str, Any]]  # a positional argument has an empty name
-MAX_DIMENSION = 50
+MAX_DIMENSION = 30
 SIGNATURES = {
     "Categorical": "probs",
     "Density": "density variable low high",

@@ -65,6 +65,7 @@ CALLS: dict[str, Callable[..., arb]] = {name: function.ball for name, function i
     "lowergamma": lambda a, x: x.gamma_lower(a),
     "zeta": lambda s, *start: s.zeta(*start),
     "zeta_derivative": _zeta_derivative,
+    "real_dilogarithm": lambda real, imaginary: acb(real, imaginary).polylog(2).real,
     "harmonic": _harmonic,
     "LambertW": lambda x, *branch: x.lambertw(-int(branch[0].unique_fmpz()) if branch else 0),
     "polygamma": _through_complex(lambda order, x: x.polygamma(order)),
@@ -109,6 +110,8 @@ def ball_of(expr: Any, at: Mapping[Any, arb]) -> arb:
         return arb(expr.p) / expr.q
     if expr.is_Symbol:
         return at[expr]
+    if hasattr(expr, "ball"):  # a number that encloses itself
+        return expr.ball()
     if expr.is_Piecewise:
         for value, condition in expr.args:
             if (holds := truth_of(condition, at)) is not False:

@@ -1,0 +1,1 @@
+"""Normal forms, signs and case splits: the algebra under every derivation."""

@@ -1,0 +1,50 @@
+"""Hold a derived case against quadrature."""
+
+from collections.abc import Callable
+
+from flint import arb
+from sympy import Symbol
+
+from proofs_check.balls import precision
+from symcons.calculus.algebra.cases import Case, completed
+from symcons.calculus.confirmation.estimates import Estimator
+from symcons.calculus.confirmation.quadrature import BITS, Quadrature
+from symcons.errors import Undecided
+from symcons.results.evaluation import ball_of
+
+Estimate = Callable[[Estimator], arb]
+RULES = (Quadrature(12), Quadrature(24, careful=True), Quadrature(96, careful=True))
+FOR_DIVERGENCE = Quadrature(3, patient=True)
+ATTEMPTS = 4
+
+
+def confirm(case: Case, estimate: Estimate, x: Symbol, points: int = 1) -> None:
+    """Raise `Undecided` unless the case's value agrees with the estimate at so many of its sample points.
+
+    A point where the quadrature does not settle is passed over. A case where no point is found has nothing to check.
+    """
+    agreed = tried = 0
+    for sample in case.facts.samples(points + ATTEMPTS - 1):
+        with precision(BITS):
+            point = completed(sample, case.facts)
+            verdict = _agrees(case, lambda rule: estimate(Estimator(x, point, rule)), ball_of(case.value, point))  # noqa: B023
+        if verdict is False:
+            raise Undecided("a formula was derived, but it disagrees with quadrature and is withheld")
+        agreed, tried = agreed + bool(verdict), tried + 1
+        if agreed == points:
+            return
+    if tried and not agreed:
+        raise Undecided("a formula was derived, but quadrature could not confirm it, so it is withheld")
+
+
+def _agrees(case: Case, estimate: Callable[[Quadrature], arb], claimed: arb) -> bool | None:
+    if case.value.is_infinite:
+        return not estimate(FOR_DIVERGENCE).is_finite() or None
+    if not claimed.is_finite():
+        return False
+    found = []
+    for rule in RULES:
+        found.append(estimate(rule))
+        if found[-1].is_finite() and (found[-1] + arb(0, 2.0**-130)).overlaps(claimed):
+            return True
+    return False if all(ball.is_finite() for ball in found[-2:]) and found[-1].overlaps(found[-2]) else None

@@ -1,0 +1,142 @@
+"""Expectations at one point, straight from the densities as they were typed. No kernel rule has a part in them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from flint import arb
+from sympy import Abs, Max, Min, Symbol, sign
+
+from proofs_check.terms import Var
+from symcons.calculus.algebra.polynomials import Expr, factored, line
+from symcons.calculus.algebra.sampling import Point
+from symcons.calculus.confirmation.quadrature import Function, Quadrature
+from symcons.distributions.laws import Distribution, Mixture, PointMass, Scalar
+from symcons.errors import InputError
+from symcons.notation.symbolic import to_sympy
+from symcons.results.evaluation import ball_function, ball_of
+
+Integrand = Callable[..., arb]  # of x, and of each law's density at x
+
+
+@lru_cache(maxsize=256)
+def formulas(law: Scalar, x: Symbol) -> tuple[Expr, Expr, Expr]:
+    """The density in `x`, and the two ends."""
+    return to_sympy(law.density_at(Var(x.name))), to_sympy(law.low), to_sympy(law.high)
+
+
+def kinks(expr: Expr, x: Symbol, point: Point) -> list[arb]:
+    """Where a linear factor under an absolute value, a minimum or a maximum changes sign."""
+    gaps = [k.args[0] - sum(k.args[1:2]) for k in expr.atoms(Abs, sign, Min, Max) if x in k.free_symbols]
+    lines = filter(None, (line(factor, x) for gap in gaps for factor, _ in factored(gap)[1]))
+    return [
+        root for intercept, slope in lines if (root := -ball_of(intercept, point) / ball_of(slope, point)).is_finite()
+    ]
+
+
+@dataclass(frozen=True)
+class Part:
+    """A share of a law: a point when `low` is `high`."""
+
+    density: Function
+    low: arb
+    high: arb
+    discrete: bool
+    kinks: Sequence[arb] = ()
+
+
+@dataclass(frozen=True)
+class Estimator:
+    x: Symbol
+    point: Point
+    quadrature: Quadrature
+
+    def value(self, expr: Expr) -> arb:
+        return ball_of(expr, self.point)
+
+    def function(self, expr: Expr) -> Function:
+        return ball_function(expr, self.x, self.point)
+
+    def plain(self, expr: Expr, low: Expr, high: Expr, discrete: bool) -> arb:
+        """The integral or sum of one formula."""
+        part = Part(self.function(expr), self.value(low), self.value(high), discrete, kinks(expr, self.x, self.point))
+        return self.total(lambda x, value: value, [part])
+
+    def parts(self, law: Distribution, share: arb | None = None) -> list[Part]:
+        share = arb(1) if share is None else share
+        if isinstance(law, Mixture):
+            weights = [self.value(to_sympy(weight)) for weight in law.weights]
+            return [p for w, part in zip(weights, law.parts) if not w.contains(0) for p in self.parts(part, share * w)]
+        if isinstance(law, PointMass):
+            place = self.value(to_sympy(law.point))
+            return [Part(lambda x: share, place, place, True)]
+        assert isinstance(law, Scalar)
+        density, low, high = formulas(law, self.x)
+        f = self.function(density)
+        if not law.normalised:
+            share = share / self.plain(density, low, high, law.discrete)
+            f = _nonnegative(f, law)
+        scaled = f if share == 1 else lambda x: share * f(x)
+        return [Part(scaled, self.value(low), self.value(high), law.discrete, kinks(density, self.x, self.point))]
+
+    def total(self, f: Integrand, *laws: Sequence[Part], cuts: Sequence[arb] = ()) -> arb:
+        """The integral of f(x, p(x), q(x), ...) over the set where the first law's density p is not zero."""
+        total = arb(0)
+        for discrete, low, high in _cells(laws, cuts):
+            inside = low if discrete and low.is_finite() else _inner_point(low, high)
+            active = [[p.density for p in law if p.discrete == discrete and _covers(p, inside)] for law in laws]
+            if not active[0]:
+                continue
+            first, *others = map(_added, active)
+
+            def integrand(x: arb, first: Function = first, others: list[Function] = others) -> arb:
+                p = first(x)
+                return p if p.is_zero() else f(x, p, *[other(x) for other in others])
+
+            rule = self.quadrature.series if discrete else self.quadrature.integral
+            total += rule(integrand, low, high, active[0])
+        return total
+
+
+def _nonnegative(f: Function, law: Distribution) -> Function:
+    def checked(x: arb) -> arb:
+        if (value := f(x)) < 0:
+            raise InputError(f"{law.math().text[:200]} is negative at {float(x):.6g}")
+        return value
+
+    return checked
+
+
+def _added(densities: list[Function]) -> Function:
+    return densities[0] if len(densities) == 1 else lambda x: sum((density(x) for density in densities), arb(0))
+
+
+def _inner_point(low: arb, high: arb) -> arb:
+    if low.is_finite():
+        return (low + high) / 2 if high.is_finite() else low + 1
+    return high - 1 if high.is_finite() else arb(0)
+
+
+def _covers(part: Part, x: arb) -> bool:
+    on_lattice = not part.discrete or not part.low < part.high or x.contains_integer()
+    return on_lattice and not (x < part.low or x > part.high)
+
+
+def _distinct(points: list[arb]) -> list[arb]:
+    ordered = sorted(points, key=lambda point: point.mid())
+    return ordered[:1] + [after for before, after in pairwise(ordered) if before < after]
+
+
+def _cells(laws: Sequence[Sequence[Part]], cuts: Sequence[arb]) -> Iterator[tuple[bool, arb, arb]]:
+    """Ranges within which no part starts, stops or bends."""
+    parts = [part for law in laws for part in law]
+    smooth = [part for part in parts if not part.discrete]
+    for low, high in pairwise(_distinct([*cuts, *(e for p in smooth for e in (p.low, p.high, *p.kinks))])):
+        yield False, low, high
+    atoms = [p for p in parts if p.discrete and p.low.is_finite() and not p.low.contains_integer()]
+    for place in _distinct([atom.low for atom in atoms]):
+        yield True, place, place
+    lattice = [p for p in parts if p.discrete and all(p is not atom for atom in atoms)]
+    for low, stop in pairwise(_distinct([end for p in lattice for end in (p.low, p.high + 1)])):
+        yield True, low, stop - 1

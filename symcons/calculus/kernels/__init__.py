@@ -1,0 +1,1 @@
+"""Integrals and sums, by recognising the kernel of each term."""

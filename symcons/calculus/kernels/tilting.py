@@ -1,0 +1,25 @@
+"""Moments by tilting: each derivative of a kernel's integral in a coefficient brings down that coefficient's statistic."""
+
+from functools import cache
+
+from sympy import Dummy, Mul, S, expand_mul
+
+from symcons.calculus.algebra.polynomials import Expr
+
+a, b, c, u, v, w, y = (Dummy(name) for name in "abcuvwy")
+
+
+@cache
+def tilted(integral: Expr, *counts: tuple[Expr, int]) -> Expr:
+    """The derivative of a formula in the dummies above. A product keeps its shape, times a moment."""
+    orders = [(symbol, count) for symbol, count in counts if count]
+    if not orders:
+        return integral
+    if integral.is_Add:
+        return integral.diff(*orders)
+    moment = S.One
+    for symbol, count in orders:
+        score = sum(factor.diff(symbol) / factor for factor in Mul.make_args(integral))
+        for _ in range(count):
+            moment = expand_mul(moment * score + moment.diff(symbol))
+    return integral * moment

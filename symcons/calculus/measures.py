@@ -1,0 +1,155 @@
+"""A law as normalised densities on spans, and the cells on which two laws each have one formula."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from sympy import Add, Mul, S, Symbol
+
+from symcons.calculus.algebra.facts import Facts, Impossible, Span
+from symcons.calculus.algebra.polynomials import Expr, canonical, line
+from symcons.calculus.algebra.signs import POSITIVE
+from symcons.calculus.algebra.tidy import tidy
+from symcons.calculus.confirmation.estimates import formulas
+from symcons.calculus.kernels.engine import integrate
+from symcons.calculus.kernels.terms import NoRule
+from symcons.distributions.laws import Distribution, Mixture, PointMass, Scalar
+from symcons.errors import InputError, Undecided
+from symcons.notation.symbolic import to_sympy
+
+
+@dataclass(frozen=True)
+class Piece:
+    density: Expr
+    span: Span
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Both densities on a span. Either may be zero."""
+
+    p: Expr
+    q: Expr
+    span: Span
+
+    @property
+    def is_empty(self) -> bool:
+        low, high = self.span.ends
+        if low.is_infinite or high.is_infinite:
+            return bool(low == high)
+        return self.span.facts.at_most(high + 1 if self.span.discrete else high, low)
+
+
+def integral(weight: Expr, factor: Expr, span: Span) -> Expr:
+    """In closed form, or else as an enclosure if no symbol is left."""
+    try:
+        return integrate(weight, factor, span)
+    except NoRule:
+        if Mul(weight, factor).free_symbols.union(*(end.free_symbols for end in span.ends)) - {span.x}:
+            raise
+    from symcons.calculus.enclosed import Enclosed
+
+    return Enclosed(weight * factor, span)
+
+
+def pieces(law: Distribution, x: Symbol, facts: Facts) -> list[Piece]:
+    """Their densities add up to the law's. None of them is zero."""
+    if isinstance(law, Mixture):
+        weights = [facts.reduced(to_sympy(weight)) for weight in law.weights]
+        return [
+            Piece(weight * piece.density, piece.span)
+            for weight, part in zip(weights, law.parts)
+            if not facts.is_zero(weight)
+            for piece in pieces(part, x, facts)
+        ]
+    if isinstance(law, PointMass):
+        place = facts.reduced(to_sympy(law.point))
+        return [Piece(S.One, Span(x, place, place, True, facts))]
+    if not isinstance(law, Scalar):
+        raise InputError(f"expected the law of one number, not {law.math().text[:80]}")
+    density, low, high = formulas(law, x)
+    span = Span(x, facts.reduced(low), facts.reduced(high), law.discrete, facts)
+    if (place := _collapse(density, span)) is not None:
+        return [Piece(S.One, span.between(place, place))]
+    density = facts.reduced(density)
+    return [Piece(density if law.normalised else _normalised(density, span, law), span)]
+
+
+def _collapse(density: Expr, span: Span) -> Expr | None:
+    """With a factor 0^(x - c), all the mass is at c."""
+    x, facts = span.x, span.facts
+    for factor in Mul.make_args(density):
+        if factor.is_Pow and factor.exp.has(x) and not factor.base.has(x):
+            side = facts.sign(facts.reduced(factor.base))
+            found = line(facts.reduced(factor.exp), x)
+            if side == 0 and span.discrete and found and facts.is_integer(root := canonical(-found[0] / found[1])):
+                if facts.at_most(span.low, root) and facts.at_most(root, span.high):
+                    return root
+            if side <= 0:
+                raise Impossible(f"{factor} is not positive")
+    return None
+
+
+def _normalised(density: Expr, span: Span, law: Distribution) -> Expr:
+    """The constant is derived afresh, so a typed one only has to be positive."""
+    name, facts = law.math().text[:200], span.facts
+    if density.has(S.NaN, S.ComplexInfinity):
+        raise Impossible(f"{name} is undefined")
+    constant, kernel = density.as_independent(span.x, as_Add=False)
+    mark = len(facts.memo.get("moments", ()))
+    total = integral(kernel, S.One, span)
+    del facts.memo.get("moments", [])[mark:]
+    if total.is_infinite or total is S.NaN:
+        raise Impossible(f"{name} is not integrable")
+    total = tidy(total, facts)
+    whole = constant * total
+    if facts.possible(whole) != POSITIVE and facts.sampled(whole) != POSITIVE and facts.sign(tidy(whole, facts)) <= 0:
+        raise Impossible(f"{name} is not positive")
+    return kernel / total
+
+
+def cells(these: Sequence[Piece], those: Sequence[Piece]) -> Iterator[Cell]:
+    """The spans on which the first law has mass. A tie between ends counts as the first law lying inside."""
+    for kind in ("continuous", "lattice"):
+        yield from _ranges(*([piece for piece in law if _kind(piece) == kind] for law in (these, those)))
+    yield from _atoms(these, those)
+
+
+def _kind(piece: Piece) -> str:
+    span = piece.span
+    if not span.discrete:
+        return "continuous"
+    return "atom" if span.low == span.high and not span.facts.is_integer(span.low) else "lattice"
+
+
+def _ranges(these: list[Piece], those: list[Piece]) -> Iterator[Cell]:
+    if not these:
+        return
+    span = these[0].span
+    past = int(span.discrete)  # a range of integers stops before high + 1
+    both = [(piece, law) for law, group in ((1, those), (0, these)) for piece in group]
+    events = [(piece.span.low, piece, law) for piece, law in both]
+    events += [(piece.span.high + past, piece, law) for piece, law in reversed(both)]
+    ordered: list[tuple[Expr, Piece, int]] = []
+    for event in events:
+        place = len(ordered)
+        while (
+            place and ordered[place - 1][1] is not event[1] and not span.facts.at_most(ordered[place - 1][0], event[0])
+        ):
+            place -= 1
+        ordered.insert(place, event)
+    active: tuple[dict[int, Expr], dict[int, Expr]] = {}, {}
+    for (low, piece, law), (stop, _, _) in zip(ordered, ordered[1:]):
+        if active[law].pop(id(piece), None) is None:
+            active[law][id(piece)] = piece.density
+        if active[0] and low != stop:
+            yield Cell(Add(*active[0].values()), Add(*active[1].values()), span.between(low, stop - past))
+
+
+def _atoms(these: Sequence[Piece], those: Sequence[Piece]) -> Iterator[Cell]:
+    atoms = [[piece for piece in law if _kind(piece) == "atom"] for law in (these, those)]
+    if any(atom.span.low.free_symbols for law in atoms for atom in law):
+        if any(_kind(piece) == "lattice" for piece in (*these, *those)):
+            raise Undecided("a point mass at a symbol may or may not fall on an integer; name the symbol in integers")
+    for span in {atom.span.low: atom.span for atom in atoms[0]}.values():
+        p, q = ([a.density for a in law if span.facts.is_zero(a.span.low - span.low)] for law in atoms)
+        yield Cell(Add(*p), Add(*q), span)

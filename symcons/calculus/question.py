@@ -1,0 +1,124 @@
+"""What every closed form goes through: hypotheses in, cases derived, each confirmed, a `Formula` out."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import sympy
+from sympy import S, Symbol
+
+from proofs_check.terms import Relation, Term, Var, variables
+from symcons.calculus.algebra.cases import Case, derive_by_cases, piecewise
+from symcons.calculus.algebra.facts import Facts, Impossible
+from symcons.calculus.algebra.polynomials import Expr
+from symcons.calculus.algebra.signs import SIGNS_OF
+from symcons.calculus.confirmation.checking import Estimate, confirm
+from symcons.calculus.kernels.terms import NoRule
+from symcons.calculus.measures import Piece, pieces
+from symcons.calculus.steps import Steps
+from symcons.distributions.laws import Distribution, fresh
+from symcons.errors import InputError, Undecided
+from symcons.notation.reading import INFINITY, as_list, as_relations, as_term
+from symcons.notation.symbolic import to_sympy
+from symcons.notation.text import show
+from symcons.notation.typesetting import Math
+from symcons.results.formula import Formula
+from symcons.results.limits import Deadline
+
+TIMEOUT = 10.0
+ADVICE = "With numbers for all parameters, the result is an enclosure."
+Derive = Callable[[Facts], Expr]
+
+
+class Question:
+    """The laws' own constraints join the hypotheses. `terms` are any other formulas whose symbols take part."""
+
+    def __init__(
+        self,
+        laws: Sequence[Distribution],
+        given: Any,
+        integers: Any,
+        timeout: float,
+        terms: Iterable[Term] = (),
+        variable: str = "x",
+    ) -> None:
+        stated = [link for hypothesis in as_list(given) for link in as_relations(hypothesis)]
+        relations = [*stated, *(constraint for law in laws for constraint in law.constraints)]
+        self.conditions = [r for r in dict.fromkeys(relations) if variables(r.left, r.right) and not _is_vacuous(r)]
+        names = variables(*terms, *(side for r in stated for side in (r.left, r.right)))
+        names = names.union(*(law.symbols for law in laws))
+        whole = [*map(_integer_symbol, as_list(integers)), *(term for law in laws for term in law.integers)]
+        self.integers = sorted(variables(*whole) & names)
+        self.x = Symbol(fresh(variable, names))
+        self.facts = Facts(frozenset(map(Symbol, names)), frozenset(map(Symbol, self.integers)), Deadline(timeout))
+        for relation in [*self.conditions, *(r for r in stated if not variables(r.left, r.right))]:
+            self._assume(relation)
+
+    def _assume(self, relation: Relation) -> None:
+        gap, signs = to_sympy(relation.left) - to_sympy(relation.right), SIGNS_OF[relation.op]
+        try:
+            self.facts = self.facts.assuming(gap, signs)
+        except Impossible:
+            raise InputError(f"{show(relation)} cannot hold with the other hypotheses") from None
+
+    def assume(self, relations: Iterable[Relation]) -> None:
+        for relation in relations:
+            self.conditions = [*(c for c in self.conditions if c != relation), relation]
+            self._assume(relation)
+
+    def keep_inside(self, law: Distribution, names: set[str]) -> None:
+        """Leave out the edges of the range of these parameters, where a model is not regular."""
+        for left, op, right in law.constraints:
+            if op in ("<=", ">=") and variables(left, right) & names:
+                self.conditions = [c for c in self.conditions if c != (left, op, right)]
+                self.assume([Relation(left, op[0], right)])
+
+    def pieces(self, law: Distribution, facts: Facts) -> list[Piece]:
+        return pieces(law, self.x, facts)
+
+    def cases(self, derive: Derive, estimate: Estimate | None, points: int = 1) -> list[Case]:
+        if next(self.facts.samples(1), None) is None:
+            raise InputError(f"no values were found that meet {', '.join(map(show, self.conditions))}")
+        try:
+            cases = derive_by_cases(derive, self.facts)
+        except Impossible as impossible:
+            raise InputError(str(impossible)) from None
+        except NoRule as failure:
+            raise NoRule(f"no closed form was found: {str(failure)[:200]}. {ADVICE}") from None
+        for case in cases:
+            if estimate and not _enclosed(case.value):
+                confirm(case, estimate, self.x, points)
+        return cases
+
+    def answer(self, name: Math, definition: Math, derive: Derive, estimate: Estimate | None) -> Formula:
+        """`derive` gives the value under some facts, and `estimate` the value at a point by quadrature."""
+        expr, main, shared = piecewise(self.cases(derive, estimate), self.facts)
+        conditions = [*self.conditions, *(link for relation in shared for link in as_relations(relation))]
+        formula = Formula(expr, Steps(name, definition, main), name, conditions, self.integers)
+        if not (atoms := _enclosed(expr)):
+            return formula
+        if expr.free_symbols:
+            raise Undecided(f"no closed form was found. {ADVICE}")
+        unevaluated = expr.xreplace({atom: atom.definition for atom in atoms})
+        return replace(formula, expr=unevaluated, steps=(), enclosure=formula.at())
+
+
+def _enclosed(expr: Expr) -> list[Expr]:
+    return [atom for atom in expr.atoms(sympy.AtomicExpr) if hasattr(atom, "definition")]
+
+
+def _is_vacuous(relation: Relation) -> bool:
+    return relation.op in ("<", "<=") and (relation.right == INFINITY or relation.left == -INFINITY)
+
+
+def _integer_symbol(name: Any) -> Term:
+    if not isinstance(term := as_term(name), Var):
+        raise InputError(f"integers must be names of symbols, not {show(term)}")
+    return term
+
+
+def finite_or_undefined(value: Expr, what: str) -> Expr:
+    """Where the positive and the negative part both diverge there is no value, and so no allowed point."""
+    if value is S.NaN:
+        raise Impossible(f"{what} does not exist: its positive and negative parts are both infinite")
+    return value
