@@ -26,6 +26,7 @@ _PUBLIC = {
     "calculus.exponential_family": "exponential_family ExponentialFamily",
     "prover.derivation": "Derivation",
     "theory.catalogue": "verify",
+    "bayes.analysis": "analyze projections",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
