@@ -27,6 +27,7 @@ _PUBLIC = {
     "prover.derivation": "Derivation",
     "theory.catalogue": "verify",
     "bayes.analysis": "analyze projections",
+    "bayes.base": "Analysis",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
