@@ -28,6 +28,7 @@ _PUBLIC = {
     "theory.catalogue": "verify",
     "bayes.analysis": "analyze projections",
     "bayes.base": "Analysis",
+    "bayes.exponential_tests": "block_test",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
