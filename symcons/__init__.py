@@ -29,6 +29,7 @@ _PUBLIC = {
     "bayes.analysis": "analyze projections",
     "bayes.base": "Analysis",
     "bayes.exponential_tests": "block_test",
+    "bayes.data.path": "posterior_path",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
