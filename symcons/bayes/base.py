@@ -1,0 +1,266 @@
+"""What every analysis answers, however many parameters its model has."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from enum import StrEnum
+from fractions import Fraction
+from functools import cached_property, wraps
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+
+from flint import arb
+
+from proofs_check.balls import ball, precision
+from symcons.bayes.exponential_tests import ExponentialTest
+from symcons.bayes.projection.points import BITS, Point
+from symcons.bayes.sample_size.result import Goal, SampleSize
+from symcons.calculus.divergences import kl
+from symcons.distributions.laws import Distribution
+from symcons.errors import InputError, Undecided
+from symcons.notation.reading import as_rational
+from symcons.notation.typesetting import Math, math
+from symcons.results.base import Result
+from symcons.results.blocks import Block
+from symcons.results.enclosure import Enclosure
+from symcons.results.formula import Formula
+
+if TYPE_CHECKING:
+    from symcons.bayes.sample_size.exact import Progress
+    from symcons.prover.derivation import Derivation
+
+P, T = ParamSpec("P"), TypeVar("T")
+DIGITS = 15
+METHODS = ("least", "sufficient", "theorem")
+
+
+def in_balls(method: Callable[P, T]) -> Callable[P, T]:
+    """Run at the working precision of an analysis."""
+
+    @wraps(method)
+    def precisely(*args: P.args, **kwargs: P.kwargs) -> T:
+        with precision(BITS):
+            return method(*args, **kwargs)
+
+    return precisely
+
+
+class Answer(StrEnum):
+    """Whether the posterior finds the truth."""
+
+    CONSISTENT = "consistent"
+    ELSEWHERE = "elsewhere"
+    UNIDENTIFIED = "unidentified"
+    UNDECIDED = "undecided"
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+class Infinite(Enclosure):
+    """The rate of a mass that is zero from some n on."""
+
+    __slots__ = ()
+
+    @property
+    def mid(self) -> Any:
+        import mpmath
+
+        return mpmath.inf
+
+    lower = upper = mid
+
+    def math(self, digits: int | None = None) -> Math:
+        return math("oo")
+
+    def __float__(self) -> float:
+        return float("inf")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return infinite, ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {"value": "oo", "lower": "oo", "upper": "oo", "certified": True}
+
+
+def infinite() -> Infinite:
+    return Infinite(arb.pos_inf())
+
+
+def enclosed(value: arb) -> Enclosure:
+    return infinite() if value > 0 and not value.is_finite() else Enclosure.from_ball(value, DIGITS)
+
+
+class Analysis(Result):
+    """What the posterior does as data from `truth` accumulate. The parts are computed when they are first used.
+
+    A part that cannot be established raises `Undecided`, which names the missing condition. `eps` maps each
+    parameter to the radius of its neighbourhood.
+    """
+
+    def __init__(self, model: Distribution, prior: Any, truth: Distribution, eps: Mapping[str, Fraction], own_test: ExponentialTest | None) -> None:
+        self.model, self.prior, self.truth, self.eps, self.own_test = model, prior, truth, eps, own_test
+
+    @property
+    @abstractmethod
+    def places(self) -> list[dict[str, Point]]:
+        """The projections, by parameter."""
+
+    @property
+    @abstractmethod
+    def fits(self) -> list[bool | None]:
+        """For each projection, whether the model there is the truth."""
+
+    @property
+    @abstractmethod
+    def gap(self) -> arb:
+        """The least divergence outside the neighbourhood, less the least of all."""
+
+    @property
+    @abstractmethod
+    def rate_condition(self) -> str:
+        """The checked condition under which the gap in divergence is the rate."""
+
+    @abstractmethod
+    def _constructed_tests(self) -> list[ExponentialTest]: ...
+
+    @abstractmethod
+    def _prior_mass(self, level: arb) -> arb: ...
+
+    @property
+    def ties_are_exact(self) -> bool:
+        """False when several projections agree in divergence to the working accuracy, but are not shown to tie."""
+        return len(self.places) == 1
+
+    @cached_property
+    @in_balls
+    def _decision(self) -> tuple[Answer, str]:
+        try:
+            fits = self.fits
+            if not (fits == [True] and self.kl_support and self._has_test_instead()):
+                self.rate  # noqa: B018 (it raises unless the posterior is shown to concentrate)
+        except Undecided as missing:
+            return Answer.UNDECIDED, str(missing)
+        if len(fits) > 1 and fits.count(True) > 1:
+            return Answer.UNIDENTIFIED, "several parameters give the truth"
+        if fits == [True]:
+            return Answer.CONSISTENT, "one parameter in the prior's support gives the truth"
+        if all(fit is False for fit in fits):
+            return Answer.ELSEWHERE, "no parameter in the prior's support gives the truth"
+        return Answer.UNDECIDED, "the posterior concentrates, but whether the model is the truth there could not be shown"
+
+    def _has_test_instead(self) -> bool:
+        """Whether Theorem 2 has to stand in for the exact rate, and can."""
+        try:
+            self.rate  # noqa: B018
+        except Undecided:
+            return bool(self.tests)
+        return False
+
+    @property
+    def verdict(self) -> Answer:
+        """`consistent`, `elsewhere`, `unidentified` or `undecided`."""
+        return self._decision[0]
+
+    @property
+    def reason(self) -> str:
+        """Why; for `undecided`, the condition that could not be shown."""
+        return self._decision[1]
+
+    @property
+    @in_balls
+    def projections(self) -> list[Any]:
+        """Where on the prior's support the divergence from the truth is least, in ascending order.
+
+        Each is an `Enclosure`, or with several parameters a dictionary of them by name.
+        """
+        found = [{name: enclosed(point.ball) for name, point in place.items()} for place in self.places]
+        return [place if len(self.model.symbols) > 1 else next(iter(place.values())) for place in found]
+
+    @cached_property
+    @in_balls
+    def rate(self) -> Enclosure:
+        """The almost-sure limit of -log(mass)/n, for the posterior mass eps or more from every projection."""
+        if not (self.gap > 0 and self.rate_condition):
+            raise Undecided("the divergence outside the neighbourhood could not be shown to exceed its least value")
+        return enclosed(self.gap)
+
+    @property
+    def kl_support(self) -> bool:
+        """Whether the truth is shown to be in the prior's Kullback-Leibler support."""
+        return True in self.fits
+
+    @in_balls
+    def prior_mass(self, level: Any) -> Enclosure:
+        """The prior mass of a set on which the divergence is less than `level` above its least value.
+
+        It is a lower bound on the mass of {K < level} when the truth is in the Kullback-Leibler support.
+        """
+        if (bound := as_rational(level, "level")) <= 0:
+            raise InputError(f"level must be positive, not {level}")
+        return Enclosure.from_ball(self._prior_mass(ball(bound)), 4)
+
+    @cached_property
+    @in_balls
+    def tests(self) -> list[ExponentialTest]:
+        """The tests with exponentially small errors that apply, best first. None do unless one parameter is true."""
+        if self.fits != [True]:
+            return []
+        tests = [self.own_test] if self.own_test else []
+        with suppress(Undecided):
+            tests += self._constructed_tests()
+        return sorted(tests, key=lambda test: -test.c)
+
+    @cached_property
+    def divergence(self) -> Formula:
+        """The Kullback-Leibler divergence from the truth to the model, in closed form."""
+        return kl(self.truth, self.model, given=self._hypotheses())
+
+    def _hypotheses(self) -> list[str]:
+        return []
+
+    @in_balls
+    def sample_size(self, alpha: Any = "0.05", delta: Any = "0.05", simultaneous: bool = False, method: str = "least", progress: "Progress | None" = None) -> SampleSize:
+        """The n from which, with probability 1 - `alpha`, the mass outside the neighbourhood is at most `delta`.
+
+        That holds at each such n, or with `simultaneous` at all of them at once. The method `least` gives the exact n
+        where it can, `sufficient` skips that search, and `theorem` uses the constants of Theorem 2 as they stand.
+        `progress` is called with the work done and the work in all.
+        """
+        goal = Goal.read(alpha, delta, simultaneous)
+        if method not in METHODS:
+            raise InputError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
+        if self.verdict == Answer.UNDECIDED:
+            self.rate  # noqa: B018
+        return self._sample_size(goal, method, progress or (lambda done, total: None))
+
+    def _sample_size(self, goal: Goal, method: str, progress: "Progress") -> SampleSize:
+        from symcons.bayes.sample_size.general import by_tests
+
+        if method == "theorem" or not (self.kl_support and self.tests):
+            raise Undecided("no bound on the sample size applies: the general one needs Kullback-Leibler support and tests")
+        n = min(by_tests(test, self._prior_mass, goal) for test in self.tests[:1])
+        return SampleSize(n, False, goal, f"Schwartz's argument with the {self.tests[0].name} test")
+
+    @cached_property
+    @in_balls
+    def derivation(self) -> "Derivation":
+        """The argument behind the verdict, step by step, with each inequality proved at run time."""
+        from symcons.bayes.report.argument import argument
+
+        return argument(self)
+
+    def certificates(self) -> dict[int, dict[str, Any]]:
+        """The certificates of the derivation's proved steps, by step number, for `proofs_check`."""
+        return self.derivation.certificates()
+
+    @in_balls
+    def blocks(self) -> list[Block]:
+        from symcons.bayes.report.findings import Findings
+
+        return Findings(self).blocks()
+
+    @in_balls
+    def to_json(self) -> dict[str, Any]:
+        from symcons.bayes.report.findings import Findings
+
+        return Findings(self).to_json()

@@ -1,0 +1,1 @@
+"""Samples, read or simulated, and the posterior along them."""

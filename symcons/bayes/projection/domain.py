@@ -1,0 +1,148 @@
+"""Where a law has its mass, and whether a prior keeps to the model's parameter space."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice, product
+from typing import Any
+
+import sympy
+
+from proofs_check.terms import Relation, variables
+from symcons.bayes.projection.points import Point, between
+from symcons.bayes.projection.ranges import Bounded, bounds
+from symcons.bayes.projection.signs import cut, is_analytic, probes, strict_sign, zeros_on
+from symcons.bayes.projection.support import Piece, components, hull, integer_run, union
+from symcons.distributions.laws import Distribution, Named, PointMass, Scalar, Typed
+from symcons.errors import InputError, Undecided
+from symcons.notation.symbolic import to_sympy
+from symcons.notation.text import show
+
+Supports = Mapping[str, Sequence[Piece]]
+
+
+def support(law: Distribution) -> list[Piece]:
+    """Every interval that meets the inside of a piece has positive mass, and nothing outside the pieces has any."""
+    return union(piece for _, part in components(law) for piece in _pieces(part))
+
+
+def _pieces(law: Scalar | PointMass) -> list[Piece]:
+    if isinstance(law, PointMass):
+        return [Piece(point := Point.of(law.point), point)]
+    whole = Piece(Point.of(law.low), Point.of(law.high))
+    if isinstance(law, Named) and not law.discrete:
+        return [whole]
+    x = sympy.Symbol(law.variable, real=True)
+    density = to_sympy(law.density, {law.variable: x})
+    if law.discrete:
+        return [part for piece in integer_run(whole.low, whole.high) for part in _charged(law, density, x, piece)]
+    for probe in probes(whole):
+        if bounds(density, {x: probe.range}).sign < 0:
+            raise InputError(f"{law} is negative at {probe.math().text}")
+    if density == 0 or not (is_analytic(density) or zeros_on(density, x, whole) is not None):
+        raise Undecided(f"{law} could not be shown positive on its range; write its pieces as a Mixture")
+    return [whole]
+
+
+def _charged(law: Scalar, density: Any, x: Any, piece: Piece) -> list[Piece]:
+    """The part of an atom, or of a run of integers, that has mass."""
+    if piece.is_atom:
+        if (value := density.subs(x, piece.low.exact)).is_nonnegative is not True:
+            raise InputError(f"{law} has the mass {value} at {piece.low.math().text}")
+        return [piece] * (value != 0)
+    if isinstance(law, Named):  # positive throughout, unless a parameter puts all mass at one end
+        if density.subs(x, piece.low.exact + 1) != 0:
+            return [piece]
+        return [part for end in (piece.low, piece.high) if end.finite for part in _charged(law, density, x, Piece(end, end))]
+    if piece.low.finite and density.subs(x, piece.low.exact) == 0:
+        return _charged(law, density, x, Piece(piece.low + 1, piece.high, True)) if density != 0 else []
+    counter = sympy.Dummy(integer=True, nonnegative=True)
+    if density.subs(x, piece.low.exact + counter if piece.low.finite else x).is_positive or strict_sign(density, x, piece) > 0:
+        return [piece]
+    raise Undecided(f"{law} could not be shown positive on its range; write its pieces as a Mixture")
+
+
+def check_parameter_space(model: Distribution, supports: Supports) -> None:
+    """The prior must give no mass to parameters at which the model is no law."""
+    symbols = {name: sympy.Symbol(name, real=True) for name in supports}
+    for term in model.integers:
+        whole = {name: sympy.Symbol(name, integer=True) for name, pieces in supports.items() if _are_integers(pieces)}
+        if not to_sympy(term, symbols | whole).is_integer:
+            raise InputError(f"the prior has mass outside the parameter space: {show(term)} must be an integer")
+    for constraint in model.constraints:
+        if names := sorted(variables(constraint.left, constraint.right)):
+            _check(model, constraint, {symbols[name]: supports[name] for name in names})
+    for _, part in components(model):
+        if isinstance(part, Typed):
+            _check_density(part, {symbols[name]: supports[name] for name in sorted(part.symbols)})
+
+
+def _are_integers(pieces: Sequence[Piece]) -> bool:
+    return all(piece.integers or (piece.is_atom and piece.low.exact.is_integer) for piece in pieces)
+
+
+def _samples(supports: Mapping[Any, Sequence[Piece]], count: int) -> Iterator[dict[Any, Point]]:
+    """Points around which the prior has mass."""
+    axes = [[point for piece in pieces for point in islice(probes(piece), count)] for pieces in supports.values()]
+    return (dict(zip(supports, point)) for point in product(*axes))
+
+
+def _place(point: Mapping[Any, Point]) -> str:
+    return ", ".join(f"{symbol} = {value.math().text}" for symbol, value in point.items())
+
+
+def _check(model: Distribution, constraint: Relation, supports: Mapping[Any, Sequence[Piece]]) -> None:
+    left, right = (to_sympy(side, {s.name: s for s in supports}) for side in (constraint.left, constraint.right))
+    gap = left - right if ">" in constraint.op else right - left
+    if gap == sympy.oo or _holds(gap, "=" in constraint.op, supports):
+        return
+    for point in _samples(supports, 120 if len(supports) == 1 else 15):
+        value = gap.subs({symbol: at.exact for symbol, at in point.items()})
+        on_atoms = all(any(not p.is_interval and at in p for p in supports[symbol]) for symbol, at in point.items())
+        if value.is_negative or (value.is_finite and not value.is_real) or (on_atoms and not _allowed(value, constraint)):
+            raise InputError(
+                f"the prior has mass outside the parameter space: {model} needs {show(constraint)}, "
+                f"which fails at {_place(point)}"
+            )
+    raise Undecided(f"{show(constraint)}, which {model} needs, could not be shown on the prior's support")
+
+
+def _allowed(gap: Any, constraint: Relation) -> bool:
+    return bool(gap.is_positive or (gap.is_zero and "=" in constraint.op))
+
+
+def _holds(gap: Any, may_vanish: bool, supports: Mapping[Any, Sequence[Piece]]) -> bool:
+    """On an interval, a set of zeros that has no prior mass does no harm."""
+    values = Bounded(gap).over({symbol: hull(pieces).range for symbol, pieces in supports.items()})
+    diffuse = all(piece.is_interval for pieces in supports.values() for piece in pieces)
+    if values.sign > 0 or (values.low >= 0 and (may_vanish or (diffuse and is_analytic(gap) and gap != 0))):
+        return True
+    (symbol, pieces), *others = supports.items()
+    return not others and all(_holds_on(gap, may_vanish, symbol, piece) for piece in pieces)
+
+
+def _holds_on(gap: Any, may_vanish: bool, symbol: Any, piece: Piece) -> bool:
+    if piece.is_atom:
+        value = gap.subs(symbol, piece.low.exact)
+        return bool(value.is_positive or (may_vanish and value.is_zero))
+    if piece.integers:
+        values = Bounded(gap).over({symbol: piece.range})
+        return values.sign > 0 or (may_vanish and values.low >= 0)
+    poles, zeros = zeros_on(sympy.denom(sympy.together(gap)), symbol, piece), zeros_on(gap, symbol, piece)
+    if poles is None or zeros is None:
+        return False
+    middles = (between(part.low, part.high) for part in cut(piece, poles + zeros))
+    return all(bounds(gap, {symbol: middle.range}).sign > 0 for middle in middles)
+
+
+def _check_density(law: Typed, supports: Mapping[Any, Sequence[Piece]]) -> None:
+    """A typed density is taken on trust unless it is found negative."""
+    x = sympy.Symbol(law.variable, real=True)
+    named = {symbol.name: symbol for symbol in (*supports, x)}
+    density, low, high = (to_sympy(term, named) for term in (law.density, law.low, law.high))
+    for point in _samples(supports, 40 if len(supports) == 1 else 5):
+        exact = {symbol: at.exact for symbol, at in point.items()}
+        space = Piece(Point.of(low.subs(exact)), Point.of(high.subs(exact)), law.discrete)
+        box = {symbol: at.range for symbol, at in point.items()}
+        for probe in islice(probes(space), 7 * (space.low < space.high)):
+            if bounds(density, {**box, x: probe.range}).sign < 0:
+                where = _place({**point, x: probe})
+                raise InputError(f"the prior has mass outside the parameter space: {law} is negative at {where}")

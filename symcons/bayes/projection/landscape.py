@@ -1,0 +1,212 @@
+"""The Kullback-Leibler projections of the truth onto the prior's support, for a model with one parameter."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import sympy
+from flint import arb
+
+from symcons.bayes.projection.domain import check_parameter_space, support
+from symcons.bayes.projection.likelihood import Likelihood
+from symcons.bayes.projection.points import Point, simplest, vanishes
+from symcons.bayes.projection.ranges import INFINITE, Bounded, Range
+from symcons.bayes.projection.risk import ClosedRisk, IntegratedRisk, average_statistics, recognised_zero, risk_formula
+from symcons.bayes.projection.search import Minimum, least_value, minima
+from symcons.bayes.projection.signs import cut, exact_zeros
+from symcons.bayes.projection.support import Piece, hull, outside, restricted
+from symcons.bayes.projection.truth import Truth
+from symcons.distributions.laws import Distribution
+from symcons.errors import Undecided
+
+TIGHT = 1e-13
+
+
+class Landscape:
+    """The divergence over the prior's support. Create and use it inside `precision(BITS)`.
+
+    `means` are the truth's means of the model's statistics, when it has them.
+    """
+
+    def __init__(self, model: Distribution, prior: Distribution, truth: Distribution) -> None:
+        (name,) = model.symbols
+        self.prior, self.support = prior, support(prior)
+        check_parameter_space(model, {name: self.support})
+        self.truth = Truth(truth)
+        self._model, self._name = model, name
+        self.means: list[Any] = []
+        self.constants: dict[Any, Range] = {}
+
+    @cached_property
+    def likelihood(self) -> Likelihood:
+        likelihood = Likelihood(self._model, {self._name: hull(self.support)})
+        self.truth.check_sample_space(likelihood)
+        return likelihood
+
+    @cached_property
+    def risk(self) -> ClosedRisk | IntegratedRisk:
+        likelihood = self.likelihood
+        if (form := likelihood.separated) is None:
+            return IntegratedRisk(likelihood, self.truth)
+        self.means, self.constants = average_statistics(form, likelihood.x, self.truth)
+        unimodal = bool(likelihood.unimodal and form.natural)
+        return ClosedRisk(risk_formula(form, self.means), likelihood.parameter, self.constants, unimodal)
+
+    @cached_property
+    def feasible(self) -> tuple[Point, Point]:
+        """The ends of the interval of parameters whose sample space holds the truth's."""
+        likelihood, values = self.likelihood, hull(self.truth.support)
+        low, high = Point.of(-sympy.oo), Point.of(sympy.oo)
+        for end, limit, side in ((likelihood.low, values.low, -1), (likelihood.high, values.high, 1)):
+            if not end.free_symbols:
+                continue
+            if not limit.finite:
+                raise Undecided("the divergence is infinite at every parameter, since the truth has a wider range")
+            theta = sympy.Dummy(real=True)
+            roots = [Point.of(z) for z in exact_zeros(end.subs(likelihood.parameter, theta) - limit.exact, theta)]
+            roots = [root for root in roots if root in likelihood.span] or roots
+            direction = side * (sympy.sign(slope) if (slope := end.diff(likelihood.parameter)).is_number else likelihood.direction(end))
+            if not direction or len(roots) != 1 or not (slope.is_number or roots[0] in likelihood.span):
+                if direction and not any(root in likelihood.span for root in roots) and self._clears(side * (end - limit.exact)):
+                    continue
+                raise Undecided(f"the parameters at which the end {end} of the sample space meets the truth's are unknown")
+            low, high = (max(low, roots[0]), high) if direction > 0 else (low, min(high, roots[0]))
+        return low, high
+
+    def _clears(self, gap: Any) -> bool:
+        return bool(Bounded(gap).over(self.likelihood.box).low >= 0)
+
+    def _grazing(self, pieces: Sequence[Piece]) -> list[Point]:
+        """Points where an interval of the support only touches the feasible parameters."""
+        low, high = self.feasible
+        intervals = [piece for piece in pieces if piece.is_interval and not piece.within(low, high)]
+        return [end for piece in intervals for end in (low, high) if low <= high and end.finite and end in piece]
+
+    @cached_property
+    def pinned(self) -> Point | None:
+        """The one parameter in the support with a finite divergence, when it has no prior mass. It is the limit."""
+        points = self._grazing(self.support)
+        if not points or restricted(self.support, *self.feasible) or min(points) < max(points):
+            return None
+        if not (self.likelihood.unimodal and all(piece.is_interval for piece in self.truth.support)):
+            raise Undecided("the parameters with a finite divergence have no prior mass")
+        return points[0]
+
+    def _minima(self, pieces: Sequence[Piece]) -> list[Minimum]:
+        if self.pinned:
+            return [Minimum(self.pinned, self.risk.value(self.pinned.range))] * (pieces is self.support)
+        singular = self.likelihood.singular_points
+        found = minima(self.risk, [part for p in restricted(pieces, *self.feasible) for part in cut(p, singular)])
+        least = least_value(found)
+        for point in self._grazing(pieces):
+            if not self.risk.value(point.range).low > least.high:
+                raise Undecided(
+                    f"the support touches the parameters of finite divergence at {point.math().text} from outside, "
+                    "where the posterior keeps mass that the divergence does not account for"
+                )
+        if found and not least.high - least.low < TIGHT * max(abs(least.high), arb(1)):
+            raise Undecided(f"the divergence could not be enclosed near {found[0].point.math().text}")
+        return found
+
+    @cached_property
+    def minima(self) -> list[Minimum]:
+        """The projections, ascending, with the risk at each."""
+        found = self._minima(self.support)
+        if not found:
+            raise Undecided("the divergence is infinite on all of the prior's support, so the data will refute the prior")
+        if far := [m.point for m in found if not m.point.finite]:
+            way = "falls" if far[0].ball < 0 else "grows"
+            raise Undecided(f"the divergence has no minimum: it may keep falling as {self._name} {way} without bound")
+        return [Minimum(self._recognised(m.point), m.value) for m in found]
+
+    @property
+    def points(self) -> list[Point]:
+        return [minimum.point for minimum in self.minima]
+
+    @cached_property
+    def fits(self) -> list[bool | None]:
+        """For each projection, whether the model there is the truth. None when that is not known."""
+        return [self.truth.equals(self.likelihood, {self.likelihood.parameter: point}) for point in self.points]
+
+    @cached_property
+    def true_parameters(self) -> list[Point]:
+        """Parameters, in the prior's support or not, at which the model is seen to be the truth."""
+        return self.truth.parameters_in(self._model, self._name)
+
+    def _recognised(self, point: Point) -> Point:
+        """An exact number in place of an enclosure, if it is shown to be the minimiser."""
+        if point.exact is not None:
+            return point
+        risk, guess = self.risk, simplest(point.below, point.above)
+        guesses = [Point.of(guess)] * (guess.denominator < 10**9) + self.true_parameters
+        guesses = [g for g in guesses if g.ball.overlaps(point.ball)]
+        if fitting := [g for g in guesses if self.truth.equals(self.likelihood, {risk.symbol: g})]:
+            return fitting[0]
+        if isinstance(risk, IntegratedRisk):
+            centre = self.truth.centre if risk.is_symmetric else None
+            return centre if centre and centre.ball.overlaps(point.ball) else point
+        return recognised_zero(risk, point)
+
+    @cached_property
+    def ties_are_exact(self) -> bool:
+        """False when the projections' divergences agree to the working accuracy, but are not shown equal."""
+        return all(self.fits) or all(self._tied(a, b) for a, b in pairwise(self.points))
+
+    def _tied(self, a: Point, b: Point) -> bool:
+        risk = self.risk
+        if isinstance(risk, IntegratedRisk):
+            centre = self.truth.centre_of_symmetry if risk.has_even_noise else None
+            return bool(centre and len(self.points) == 2 and self._mirrored(a, b, 2 * centre.exact))
+        if a.exact is not None and b.exact is not None:
+            return vanishes(risk.expr.subs(risk.symbol, a.exact) - risk.expr.subs(risk.symbol, b.exact))
+        total = sympy.Rational(simplest(a.below + b.below, a.above + b.above))
+        return self._mirrored(a, b, total) and vanishes(risk.expr - risk.expr.subs(risk.symbol, total - risk.symbol))
+
+    def _mirrored(self, a: Point, b: Point, total: Any) -> bool:
+        """Whether a reflection that keeps the risk takes the minimiser in one point to that in the other."""
+        if a.exact is not None and b.exact is not None:
+            return vanishes(a.exact + b.exact - total)
+        inner = all(any(p.low.ball < x.ball < p.high.ball for p in self.support if p.is_interval) for x in (a, b))
+        return inner and bool((a.ball + b.ball).overlaps(Point.of(total).ball))
+
+    def far(self, eps: Fraction) -> list[Piece]:
+        """The part of the support that is `eps` or more from every projection."""
+        return outside(self.support, [(point + -eps, point + eps) for point in self.points])
+
+    def excess(self, pieces: Sequence[Piece]) -> arb:
+        """How far the least divergence on the pieces is above the least of all. It may be infinite."""
+        if any(point in piece for piece in pieces for point in self.points if point.exact is not None) and self.ties_are_exact:
+            return arb(0)
+        found = self._minima(pieces)
+        return least_value(found).ball - least_value(self.minima).ball if found else INFINITE
+
+    def margin(self, pieces: Sequence[Piece], means: list[Any]) -> arb:
+        """How far the log-likelihood on the pieces is below that at the projection, when the statistics have these means."""
+        likelihood = self.likelihood
+        assert likelihood.separated
+        risk = ClosedRisk(risk_formula(likelihood.separated, means), likelihood.parameter, self.constants)
+        found = minima(risk, [part for piece in pieces for part in cut(piece, likelihood.singular_points)])
+        return least_value(found).low - risk.value(self.points[0].range).high
+
+    def excess_over(self, where: Range) -> Range:
+        """The divergence at feasible parameters, less its minimum."""
+        values, least = self.risk.value(where), least_value(self.minima)
+        return Range(Range.of(values.low - least.high).low, Range.of(values.high - least.low).high)
+
+    @cached_property
+    def laplace_condition(self) -> str:
+        """Why posterior masses decay at the rates that the divergence gives. Raises `Undecided` if nothing shows it."""
+        likelihood = self.likelihood
+        if all(piece.is_atom for piece in self.support):
+            return "the prior has finitely many atoms, and the strong law holds at each"
+        if likelihood.separated is not None:
+            return "the log-likelihood depends on the sample through averages, which obey the strong law"
+        if likelihood.moves:
+            raise Undecided("the sample space moves with the parameter, and the log-density does not separate")
+        if likelihood.unimodal:
+            return f"{likelihood.unimodal}, so the strong law holds uniformly on compact sets"
+        if not likelihood.is_bounded_above():
+            raise Undecided("Wald's condition, that the log-density has an integrable upper bound, could not be shown")
+        return "the density is continuous in the parameter and bounded, and fits ever worse far away (Wald's conditions)"

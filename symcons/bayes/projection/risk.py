@@ -1,0 +1,135 @@
+"""The divergence from the truth, less a constant: minus the truth's average of the log-density."""
+
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import sympy
+
+from proofs_check.balls import ball
+from symcons.bayes.projection.points import Point, fraction, simplest, vanishes
+from symcons.bayes.projection.likelihood import Likelihood, Separated, is_even_and_falling
+from symcons.bayes.projection.ranges import INFINITE, WHOLE, Bounded, Box, Range, bounds
+from symcons.bayes.projection.search import Objective
+from symcons.bayes.projection.signs import exact_zeros, is_analytic
+from symcons.bayes.projection.support import Piece
+from symcons.bayes.projection.truth import Truth
+from symcons.errors import Undecided
+
+NARROW = 1e-12  # a wider range of parameters gets a rough bound
+ACCURACY = Fraction(1, 10**22)
+
+
+class ClosedRisk(Objective):
+    """A formula in `symbol`. Any other symbol in it is a number that lies in its range in `constants`."""
+
+    tolerance = Fraction(1, 10**32)
+    max_boxes = 3000
+
+    def __init__(self, expr: Any, symbol: Any, constants: Box, unimodal: bool = False) -> None:
+        self.expr, self.symbol, self.constants, self.unimodal = expr, symbol, constants, unimodal
+        self.first = Bounded(expr.diff(symbol))
+
+    @cached_property
+    def second(self) -> Bounded:
+        return Bounded(self.first.expr.diff(self.symbol))
+
+    def _box(self, where: Range) -> Box:
+        return {**self.constants, self.symbol: where}
+
+    def value(self, where: Range) -> Range:
+        return bounds(self.expr, self._box(where))
+
+    def slope(self, at: Fraction) -> Range:
+        return bounds(self.first.expr, self._box(Range.of(ball(at))))
+
+    def _sign(self, derivative: Bounded, piece: Piece) -> int:
+        values = derivative.over(self._box(piece.range))
+        return values.weak_sign if is_analytic(self.expr) and derivative.expr != 0 else values.sign
+
+    def trend(self, piece: Piece) -> int:
+        return self._sign(self.first, piece)
+
+    def is_basin(self, piece: Piece) -> bool:
+        return self.unimodal or self._sign(self.second, piece) > 0
+
+
+class IntegratedRisk(Objective):
+    """For a model that does not separate: each value is an enclosure of an integral."""
+
+    tolerance = Fraction(1, 10**17)
+    max_boxes = 400
+
+    def __init__(self, likelihood: Likelihood, truth: Truth) -> None:
+        self.likelihood, self.truth = likelihood, truth
+        self.symbol, self.loss = likelihood.parameter, -likelihood.log_density
+        self.first = self.loss.diff(self.symbol)
+        self.unimodal = bool(likelihood.unimodal) or self.is_symmetric
+
+    @cached_property
+    def has_even_noise(self) -> bool:
+        return self.likelihood.noise is not None and is_even_and_falling(self.likelihood.noise, self.likelihood.x)
+
+    @cached_property
+    def is_symmetric(self) -> bool:
+        """Then the risk rises with the distance from the truth's centre (Anderson's inequality)."""
+        return self.has_even_noise and self.truth.centre is not None
+
+    def _at(self, expr: Any, theta: Fraction, digits: int) -> Range:
+        return self.truth.mean(expr.subs(self.symbol, sympy.Rational(theta)), self.likelihood.x, digits, ACCURACY)
+
+    def _over(self, expr: Any, where: Range) -> Range:
+        """Bounds on the mean of an expression, at every parameter in a finite range."""
+        box = {**self.likelihood.box, self.symbol: where}
+        if where.finite and is_analytic(expr):
+            return self.truth.rough_mean(expr, self.likelihood.x, {self.symbol: where.ball})
+        return self.truth.stepped_mean(expr, self.likelihood.x, box)
+
+    def value(self, where: Range) -> Range:
+        """Over a wide range this bounds the mean of the least loss, which is what Wald's argument needs."""
+        if not (where.finite and where.high - where.low < NARROW):
+            return Range(self.truth.stepped_mean(self.loss, self.likelihood.x, {self.symbol: where}).low, INFINITE)
+        centre = simplest(fraction(where.low), fraction(where.high))
+        value = self._at(self.loss, centre, 20)
+        return Range.of(value.ball + self._over(self.first, where).ball * (where.ball - ball(centre))) if value.finite else value
+
+    def slope(self, at: Fraction) -> Range:
+        return self._at(self.first, at, 8)
+
+    def trend(self, piece: Piece) -> int:
+        return self._over(self.first, piece.range).sign if piece.range.finite else 0
+
+    def is_basin(self, piece: Piece) -> bool:
+        if self.unimodal or not (piece.range.finite and is_analytic(self.loss)):
+            return self.unimodal
+        return self._over(self.first.diff(self.symbol), piece.range).sign > 0
+
+
+def recognised_zero(risk: ClosedRisk, point: Point) -> Point:
+    """An exact zero of the slope in place of an enclosed minimiser, if one is found."""
+    if point.exact is not None or not point.finite or risk.expr.free_symbols != {risk.symbol}:
+        return point
+    if not risk.is_basin(Piece(Point.of(point.below), Point.of(point.above))):
+        return point
+    slope, guess = risk.first.expr, sympy.Rational(simplest(point.below, point.above))
+    zeros = [guess] if guess.q < 10**9 and vanishes(slope.subs(risk.symbol, guess)) else exact_zeros(slope, risk.symbol)
+    return next((zero for zero in map(Point.of, zeros) if zero.ball.overlaps(point.ball)), point)
+
+
+def average_statistics(form: Separated, x: Any, truth: Truth) -> tuple[list[Any], dict[Any, Range]]:
+    """The truth's mean of each statistic: a closed form, or else a symbol with its range."""
+    means, constants = [], {}
+    for statistic in form.statistics:
+        if (mean := truth.exact_mean(statistic, x)) is None:
+            mean = sympy.Dummy("m", real=True)
+            constants[mean] = truth.mean(statistic, x, 40, Fraction(1, 10**45))
+        if not (constants[mean].finite if mean in constants else mean.is_finite):
+            raise Undecided(f"the mean of {statistic} under the truth is not known to be finite, so neither is the divergence")
+        means.append(mean)
+    return means, constants
+
+
+def risk_formula(form: Separated, means: list[Any]) -> Any:
+    """With like terms gathered, so that those which cancel at the edge of the parameter space are gone."""
+    parts = [-mean * part for mean, natural in zip(means, form.natural) for part in sympy.Add.make_args(natural)]
+    return sympy.Add(form.normaliser, *parts)

@@ -1,0 +1,1 @@
+"""The words and formulas of an analysis."""

@@ -1,0 +1,117 @@
+"""The answer in plain words, and as a proposition with its proof."""
+
+from symcons.bayes.base import Analysis, Answer
+from symcons.bayes.exponential_tests import decimal
+from symcons.bayes.report.phrases import OUTSIDE_MASS, joined, neighbourhood, places_text
+from symcons.bayes.scalar import ScalarAnalysis
+from symcons.errors import Undecided
+from symcons.notation.typesetting import Math, math
+from symcons.results.blocks import Block, Display, Inline, Paragraph, Row
+from symcons.results.enclosure import Enclosure
+from symcons.results.prose import Notation
+
+DIGITS = 6
+DECAY = Math("-log(Pi_n(U^c))/n", r"-\frac{1}{n}\log \Pi_n(U^c)")
+
+
+def prose(*parts: Inline) -> list[Inline]:
+    """Our own words, in which backticks mark formulas."""
+    return [piece for part in parts for piece in (Notation().prose(part) if isinstance(part, str) else [part])]
+
+
+def known_rate(analysis: Analysis) -> Enclosure | None:
+    try:
+        return analysis.rate
+    except Undecided:
+        return None
+
+
+def answer(analysis: Analysis) -> list[Block]:
+    if analysis.verdict == Answer.UNDECIDED:
+        return [Paragraph(f"Whether the posterior finds the truth is not settled: {analysis.reason}.", lead="Undecided.")]
+    places = places_text(analysis.places)
+    match analysis.verdict:
+        case Answer.CONSISTENT:
+            lead, opening = "Consistent.", ["The posterior finds the truth, ", *places, "."]
+        case Answer.UNIDENTIFIED:
+            lead = "Not identified."
+            opening = ["The model is the truth at ", *places, ". The data cannot tell these apart, so the posterior concentrates on all of them together, and is not consistent for any one."]
+        case _:
+            lead = "Concentrates elsewhere."
+            nearest = "projection, " if len(analysis.places) == 1 else "projections, "
+            opening = [*_why_elsewhere(analysis), f" The posterior concentrates at the truth's Kullback-Leibler {nearest}", *places, "."]
+    return [Paragraph(*opening, *_speed(analysis), *_tie(analysis), lead=lead)]
+
+
+def _why_elsewhere(analysis: Analysis) -> list[Inline]:
+    if isinstance(analysis, ScalarAnalysis) and (true := analysis.landscape.true_parameters):
+        return ["The prior misses the truth: it has no mass near ", *places_text([{analysis.name: p} for p in true]), "."]
+    return ["The model is not the truth at any parameter in the prior's support."]
+
+
+def _speed(analysis: Analysis) -> list[Inline]:
+    start: list[Inline] = [" Almost surely, its mass outside the neighbourhood ", *neighbourhood(analysis.places, analysis.eps)]
+    if (rate := known_rate(analysis)) is None:
+        return [*start, " is below ", _decay(decimal(analysis.tests[0].c / 4)), " for all large ", math("n"), "."]
+    if not rate.ball.is_finite():
+        return [*start, " is zero for all large ", math("n"), "."]
+    return [*start, " decays like ", _decay(rate.math(DIGITS)), "."]
+
+
+def _decay(rate: Math) -> Math:
+    return Math(f"exp(-{rate.text}*n)", rf"\exp(-{rate.latex}\,n)")
+
+
+def _tie(analysis: Analysis) -> list[Inline]:
+    if len(analysis.places) == 1 or analysis.verdict == Answer.UNIDENTIFIED:
+        return []
+    if analysis.ties_are_exact:
+        return [" The projections tie, so the mass need not settle on any one of them."]
+    return [" Their divergences agree to 12 digits or more, but are not shown equal; if one is less, it takes all the mass."]
+
+
+def proposition(analysis: Analysis) -> list[Block]:
+    """A statement and a proof that can stand alone in a paper."""
+    if analysis.verdict == Answer.UNDECIDED:
+        return []
+    rate, test = known_rate(analysis), analysis.tests[0] if analysis.tests and analysis.kl_support else None
+    rows = [Row(OUTSIDE_MASS, "<=", _decay(decimal(test.c / 4)), "for all large n")] if test else []
+    if rate is not None and rate.ball.is_finite():
+        limit = joined(Math("lim ", r"\lim_{n \to \infty} "), DECAY)
+        rows.append(Row(limit, "==", joined(rate.math(DIGITS), Math("...", r"\ldots") if not rate.ball.is_exact() else "")))
+    elif rate is not None:
+        rows = [Row(OUTSIDE_MASS, "==", math(0), "for all large n")]
+    statement = Paragraph(
+        "Let ", Math("X_1, X_2, ...", r"X_1, X_2, \dots"), " be independent draws from ", analysis.truth.math(), ". Let ",
+        Math("Pi_n", r"\Pi_n"), " be the posterior in the model ", analysis.model.math(), " under the prior ",
+        analysis.prior.math(), ", and let ", math("U"), " be the set where ",
+        *neighbourhood(analysis.places, analysis.eps), ". Then, almost surely,", lead="Proposition.",
+    )  # fmt: skip
+    steps = [*_projection_step(analysis), *(_schwartz_step(analysis) if test else []), *(_rate_step(analysis, rate) if rate else [])]
+    return [statement, Display(rows), Paragraph(*steps, " ", Math("QED", r"\square"), lead="Proof.")]
+
+
+def _projection_step(analysis: Analysis) -> list[Inline]:
+    places = places_text(analysis.places)
+    if True in analysis.fits:
+        return prose("On the prior's support, the divergence `K` from the truth vanishes only at ", *places, ".")
+    return prose("On the prior's support, the divergence `K` from the truth is least at ", *places, ".")
+
+
+def _schwartz_step(analysis: Analysis) -> list[Inline]:
+    test = analysis.tests[0]
+    return [
+        *prose(" The prior gives positive mass to every set `K < eta`, so the truth is in its Kullback-Leibler support."),
+        " Reject when ", *test.rule, f". By {test.inequality}, both errors of this test are at most ",
+        math("C*exp(-c*n)"), ", with ", *test.constants().parts,
+        *prose(". Schwartz's theorem then bounds the mass outside `U` by `exp(-c*n/4)`."),
+    ]  # fmt: skip
+
+
+def _rate_step(analysis: Analysis, rate: Enclosure) -> list[Inline]:
+    if not rate.ball.is_finite():
+        return prose(" Outside `U`, the prior has no mass where `K` is finite. Some observation therefore rules out all of it, almost surely.")
+    return prose(
+        f" Since {analysis.rate_condition}, Laplace's principle applies: the limit is the least `K` outside `U`, "
+        "less the least `K` of all. Both are enclosed in ball arithmetic."
+    )

@@ -1,0 +1,1 @@
+"""From which n the posterior is near its limit, with a stated probability."""

@@ -1,0 +1,1 @@
+"""Exponential families with several parameters."""

@@ -1,0 +1,160 @@
+"""The analysis of an exponential family with two parameters."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import product
+from typing import Any
+
+import sympy
+from flint import arb
+
+from proofs_check.terms import Num, Var
+from symcons.bayes.base import Analysis, in_balls
+from symcons.bayes.exponential_tests import ExponentialTest
+from symcons.bayes.moment_test import moment_test
+from symcons.bayes.projection.domain import check_parameter_space
+from symcons.bayes.projection.likelihood import Likelihood, Separated, inside
+from symcons.bayes.projection.points import Point, vanishes
+from symcons.bayes.projection.ranges import INFINITE, Range
+from symcons.bayes.projection.risk import average_statistics
+from symcons.bayes.projection.support import Piece, hull, outside
+from symcons.bayes.projection.truth import Truth
+from symcons.bayes.several.plane import Plane, Rectangle, Spot
+from symcons.bayes.several.product import ProductPrior
+from symcons.distributions.laws import Distribution, Named, family_constraints
+from symcons.errors import Undecided
+from symcons.notation.symbolic import to_sympy
+
+NOT_SUPPORTED = "with two parameters, the model must be a full exponential family with a fixed sample space"
+
+
+class PairAnalysis(Analysis):
+    @in_balls
+    def __init__(self, model: Distribution, prior: ProductPrior, truth: Distribution, eps: Mapping[str, Fraction], own_test: ExponentialTest | None) -> None:
+        super().__init__(model, prior, truth, eps, own_test)
+        check_parameter_space(model, prior.supports)
+        self.names, self.data = list(prior.supports), Truth(truth)
+        self.boxes: list[Rectangle] = list(product(*prior.supports.values()))
+
+    @cached_property
+    def likelihood(self) -> Likelihood:
+        spans = _whole_space(self.model) or {name: hull(pieces) for name, pieces in self.prior.supports.items()}
+        likelihood = Likelihood(self.model, {name: spans[name] for name in self.names})
+        self.data.check_sample_space(likelihood)
+        return likelihood
+
+    @cached_property
+    def form(self) -> Separated:
+        likelihood, form = self.likelihood, self.likelihood.separated
+        if form is None or len(form.natural) != 2 or likelihood.moves or any(side.integers for box in self.boxes for side in box):
+            raise Undecided(NOT_SUPPORTED)
+        slopes = sympy.Matrix(form.natural).jacobian(list(likelihood.symbols.values()))
+        if not (_whole_space(self.model) or (not slopes.free_symbols and slopes.det() != 0)):
+            raise Undecided(f"{NOT_SUPPORTED}, written in a built-in family's own parameters or in natural ones")
+        return form
+
+    @cached_property
+    def _means(self) -> tuple[list[Any], dict[Any, Range]]:
+        return average_statistics(self.form, self.likelihood.x, self.data)
+
+    @cached_property
+    def plane(self) -> Plane:
+        return Plane(self.likelihood, self.form, *self._means)
+
+    @cached_property
+    def spots(self) -> list[Spot]:
+        found = self.plane.least(self.boxes, exactly=True)
+        if not found or not all(point.finite for spot in found for point in spot.points):
+            raise Undecided("the divergence has no minimum on the prior's support")
+        return found
+
+    @property
+    @in_balls
+    def places(self) -> list[dict[str, Point]]:
+        return [dict(zip(self.names, spot.points)) for spot in self.spots]
+
+    @cached_property
+    @in_balls
+    def fits(self) -> list[bool | None]:  # type: ignore[override]
+        return [self.data.equals(self.likelihood, dict(zip(self.plane.symbols, spot.points))) for spot in self.spots]
+
+    @property
+    @in_balls
+    def ties_are_exact(self) -> bool:
+        points = [[point.exact for point in spot.points] for spot in self.spots]
+        if len(points) == 1 or any(None in exact for exact in points):
+            return len(points) == 1
+        first, *others = (self.plane.expr.subs(dict(zip(self.plane.symbols, exact))) for exact in points)
+        return all(vanishes(first - other) for other in others)
+
+    def _beyond(self, boxes: Sequence[Rectangle]) -> list[Rectangle]:
+        """What is left of the boxes without the projections' neighbourhoods. The results may overlap."""
+        for place in self.places:
+            gaps = {self.names.index(name): (place[name] + -eps, place[name] + eps) for name, eps in self.eps.items()}
+            boxes = [(*box[:axis], side, *box[axis + 1 :]) for box in boxes for axis, gap in gaps.items() for side in outside([box[axis]], [gap])]
+        return list(boxes)
+
+    @cached_property
+    @in_balls
+    def gap(self) -> arb:  # type: ignore[override]
+        spots = [spot for box in self._beyond(self.boxes) for spot in self.plane.on_edges(box)]
+        return _least(spots).ball - _least(self.spots).ball if spots else INFINITE
+
+    @property
+    def rate_condition(self) -> str:
+        return "the log-likelihood depends on the sample through averages, which obey the strong law"
+
+    def _hypotheses(self) -> list[str]:
+        return [hypothesis for name, pieces in self.prior.supports.items() for hypothesis in inside(name, hull(pieces))]
+
+    def _constructed_tests(self) -> list[ExponentialTest]:
+        """The log-likelihood is concave, so beyond the neighbourhood's edges it is no higher than on them."""
+        place = self.places[0]
+        sides = [side.within(place[name] + -self.eps[name], place[name] + self.eps[name]) if name in self.eps else side for name, side in self.likelihood.spans.items()]
+        neighbourhood = tuple(side for side in sides if side)
+
+        def margin(means: list[Any]) -> arb:
+            plane = Plane(self.likelihood, self.form, means, self._means[1])
+            return _least(plane.on_edges(neighbourhood)).low - plane.value([point.range for point in self.spots[0].points]).high
+
+        return moment_test(self.form, self.likelihood.x, self.data, *self._means, margin)
+
+    def _prior_mass(self, level: arb) -> arb:
+        """That of a box around the projection, on which the gradient bounds the rise of the divergence."""
+        centre = self.spots[0].points
+        home = next(box for box in self.boxes if all(point in side for point, side in zip(centre, box)))
+        for step in range(200):
+            radii = [self.eps.get(name, Fraction(1)) * Fraction(2, 3) ** step for name in self.names]
+            box = [side.within(point + -r, point + r) or side for side, point, r in zip(home, centre, radii)]
+            slopes = [self.plane.value([side.range for side in box], slope).ball for slope in self.plane.gradient]
+            if sum(abs(slope * (side.range.ball - point.ball)) for slope, side, point in zip(slopes, box, centre)) < level:
+                return self.prior.mass(dict(zip(self.names, box)))
+        raise Undecided("no set of small divergence was found around the projection")
+
+
+def _least(spots: Sequence[Spot]) -> Range:
+    return Range(*(min((spot.value[end] for spot in spots), default=INFINITE) for end in (0, 1)))
+
+
+def _whole_space(model: Distribution) -> dict[str, Piece] | None:
+    """Each symbol's range, when the two map one to one onto two parameters of a built-in family."""
+    if not isinstance(model, Named):
+        return None
+    positive = {left.name for left, op, right in family_constraints(model.family) if isinstance(left, Var) and op == ">" and right == Num(Fraction(0))}
+    constrained = {left.name for left, _, _ in family_constraints(model.family) if isinstance(left, Var)}
+    spans, endless = {}, Point.of(sympy.oo)
+    for key, term in model.parameters.items():
+        expr = to_sympy(term)
+        if not expr.free_symbols:
+            continue
+        (symbol, *others), (base, power) = expr.free_symbols, expr.as_base_exp()
+        if others or symbol.name in spans or (key in constrained and key not in positive):
+            return None
+        if (expr == symbol and key not in positive) or (expr == sympy.exp(symbol) and key in positive):
+            spans[symbol.name] = Piece(Point.of(-sympy.oo), endless)
+        elif key in positive and base == symbol and power.is_Rational:
+            spans[symbol.name] = Piece(Point.of(0), endless)
+        else:
+            return None
+    return spans

@@ -1,0 +1,94 @@
+"""The posterior on a grid, in floats. It is good enough to draw, and certifies nothing."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy
+import sympy
+
+from symcons.bayes.data.path import Path
+from symcons.bayes.projection.domain import support
+from symcons.bayes.projection.points import Point
+from symcons.bayes.projection.support import Piece, components, restricted
+from symcons.bayes.projection.weighing import mass_on
+
+CELLS = 360
+SPECIAL = {
+    "loggamma": numpy.vectorize(lambda z: math.lgamma(z) if z > 0 else math.inf),
+    "gamma": numpy.vectorize(lambda z: math.gamma(z) if 0 < z < 170 else math.inf),
+    "erf": numpy.vectorize(math.erf),
+    "erfc": numpy.vectorize(math.erfc),
+    "besseli": lambda order, z: numpy.vectorize(lambda v: float(sympy.besseli(order, v)))(z),
+    "KroneckerDelta": numpy.equal,
+}
+
+
+def _function(symbols: Sequence[Any], expr: Any) -> Any:
+    """The expression is a tree of known functions, and its symbols are replaced, so no text of the user's is run."""
+    return sympy.lambdify(symbols, expr, [SPECIAL, "numpy"], dummify=True)
+
+
+class Grid:
+    """Cells from `low` to `high`, finest near the centres, with the prior's mass and the log-likelihood in each."""
+
+    def __init__(self, path: Path, low: float, high: float) -> None:
+        self.path, self.likelihood = path, path.prefixes.likelihood
+        width = min(float(path.eps), 30 * float(path.eps) / math.sqrt(path.n)) / 3
+        marks = [numpy.linspace(low, high, CELLS // 2)]
+        for centre in map(float, path.centres):
+            marks.append(centre + width * numpy.sinh(numpy.linspace(*numpy.arcsinh([(low - centre) / width, (high - centre) / width]), CELLS // 2)))
+        points = [Point.of(Fraction(mark)) for mark in numpy.unique(numpy.concatenate(marks))]
+        rows = sorted(row for weight, part in components(path.prefixes.prior) for row in _cells(part, float(Point.of(weight)), points))
+        self.centres, self.widths, self.prior = map(numpy.array, zip(*_merged(rows)))
+        self.data = numpy.array(path.column.values, dtype=float)
+
+    def log_likelihoods(self, sizes: Sequence[int]) -> list[Any]:
+        """At each cell, for each of the ascending sizes."""
+        model, theta, x = self.likelihood, self.likelihood.parameter, self.likelihood.x
+        total, found = numpy.zeros(len(self.centres)), []
+        low, high = (_function([theta], end)(self.centres) for end in (model.low, model.high))
+        summed = self._summer()
+        for start, stop in zip([0, *sizes], sizes):
+            block = self.data[start:stop]
+            total = numpy.where((low <= block.min()) & (block.max() <= high), total + summed(block), -math.inf)
+            found.append(numpy.nan_to_num(total, nan=-math.inf, neginf=-math.inf))
+        return found
+
+    def _summer(self) -> Any:
+        model, theta, x = self.likelihood, self.likelihood.parameter, self.likelihood.x
+        if (form := model.separated) is None:
+            each = _function([theta, x], sympy.Add(*(term for term in sympy.Add.make_args(model.log_density) if term.has(theta))))
+            return lambda block: sum(each(self.centres, value) for value in block)
+        pairs = [(_function([theta], a)(self.centres), _function([x], b)) for a, b in zip(form.natural, form.statistics)]
+        normaliser = _function([theta], form.normaliser)(self.centres)
+        return lambda block: sum(natural * numpy.sum(statistic(block)) for natural, statistic in pairs) - len(block) * normaliser
+
+    def posteriors(self, sizes: Sequence[int]) -> list[Any]:
+        """The mass of each cell, given that the parameter is on the grid."""
+        with numpy.errstate(all="ignore"):
+            logs = [values + numpy.log(self.prior) for values in self.log_likelihoods(sizes)]
+            weights = [numpy.exp(values - values.max()) for values in logs]
+            return [values / values.sum() for values in weights]
+
+
+def _cells(law: Any, weight: float, points: list[Point]) -> list[tuple[float, float, float]]:
+    """The centre, the width and the mass of each cell."""
+    cells = []
+    for piece in restricted(support(law), points[0], points[-1]):
+        if piece.is_interval:
+            inner = [point for point in points if piece.low.ball < point.ball < piece.high.ball]
+            cells += map(Piece, [piece.low, *inner], [*inner, piece.high])
+        else:
+            whole = range(int(float(piece.low)), int(float(piece.high)) + 1)
+            cells += [piece] if piece.is_atom else [Piece(point, point) for point in map(Point.of, whole[:: 1 + len(whole) // 2000])]
+    return [((float(c.low) + float(c.high)) / 2, float(c.high) - float(c.low), weight * float(mass_on(law, [c], 3))) for c in cells]
+
+
+def _merged(rows: list[tuple[float, float, float]]) -> list[tuple[float, float, float]]:
+    """The parts of a mixture may share cells."""
+    masses: dict[tuple[float, float], float] = {}
+    for centre, width, mass in rows:
+        masses[centre, width] = masses.get((centre, width), 0) + mass
+    return [(*cell, mass) for cell, mass in masses.items()]
