@@ -6,6 +6,7 @@ bounded. It equals its expression for all large t, at each fixed value of the pa
 
 import math
 from fractions import Fraction
+from functools import reduce
 
 from flint import fmpq
 
@@ -115,10 +116,24 @@ class _Expander:
 
     def series(self, coefficients: list[Poly], small: Poly) -> Poly:
         """Taylor's theorem, for a function that is smooth near the point from which `small` is measured."""
-        result = self.bounded()
+        result, small = self.bounded(), self.absorbed(small)
         for coefficient in reversed(coefficients):
-            result = result * small + coefficient
+            result = self.absorbed(result * small + coefficient)
         return result
+
+    def absorbed(self, poly: Poly) -> Poly:
+        """A term with an unknown takes in those that are no larger, by their powers of t and log t."""
+        orders = {}
+        for monomial in poly.terms:
+            powers = {atom: exponent for atom, exponent in monomial if TIME in atom.names}
+            order = powers.pop(T.atoms[0], 0), powers.pop(LOG_T.atoms[0], 0)
+            orders[monomial] = None if powers else order
+        rough = [order for monomial, order in orders.items() if order and not _is_exact(single(monomial))]
+        if not rough:
+            return poly
+        worst = max(rough)
+        kept = Poly((m, c) for m, c in poly.terms.items() if (order := orders[m]) is None or order > worst)
+        return kept + self.bounded() * from_powers(zip((T.atoms[0], LOG_T.atoms[0]), worst))
 
     def expand(self, poly: Poly, name: str, value: Poly) -> Poly:
         """The polynomial with an expansion for the variable."""
@@ -134,10 +149,11 @@ class _Expander:
         def term(monomial: Monomial) -> Poly:
             moving = [(atom, exponent) for atom, exponent in monomial if atom.head == "exp" and name in atom.names]
             start = self.exp(whole(total(a.args[0] * rational(e) for a, e in moving))) if moving else ONE
-            return math.prod([power(*p) for p in monomial if p not in moving], start=start)
+            factors = [power(*p) for p in monomial if p not in moving]
+            return reduce(lambda product, factor: self.absorbed(product * factor), factors, start)
 
         def whole(part: Poly) -> Poly:
-            return total([term(monomial) * coefficient for monomial, coefficient in part.terms.items()])
+            return self.absorbed(total([term(monomial) * c for monomial, c in part.terms.items()]))
 
         return whole(poly)
 

@@ -18,15 +18,17 @@ class OutOfWork(InvalidCertificate):
 class Meter:
     """A unit of work is roughly one product of two monomials. `poll` may raise, to stop the work sooner."""
 
-    left: int
+    limit: float
     poll: Callable[[], None] | None = None
+    used: int = 0
+    due: int = 0  # when to look at the limit next
 
 
 _METER: ContextVar[Meter | None] = ContextVar("meter", default=None)
 
 
 @contextmanager
-def metered(units: int, poll: Callable[[], None] | None = None) -> Iterator[Meter]:
+def metered(units: float, poll: Callable[[], None] | None = None) -> Iterator[Meter]:
     token = _METER.set(meter := Meter(units, poll))
     try:
         yield meter
@@ -36,11 +38,13 @@ def metered(units: int, poll: Callable[[], None] | None = None) -> Iterator[Mete
 
 def spend(units: int) -> None:
     if meter := _METER.get():
-        meter.left -= units
-        if meter.left < 0:
-            raise OutOfWork("the proof takes more work than is allowed")
-        if meter.poll:
-            meter.poll()
+        meter.used += units
+        if meter.used >= meter.due:
+            if meter.used > meter.limit:
+                raise OutOfWork("the proof takes more work than is allowed")
+            if meter.poll:
+                meter.poll()
+            meter.due = meter.used + 200
 
 
 def insist(condition: object, complaint: str) -> None:

@@ -16,7 +16,7 @@ def smoothness(poly: Poly, names: frozenset[str], scope: Scope) -> Iterator[Fact
 
     Each condition is itself defined and smooth where the earlier ones hold.
     """
-    for atom, exponent in dict.fromkeys(poly.powers()):
+    for atom, exponent in poly.powers:
         if atom.names.isdisjoint(names):
             continue
         if atom.head == "Abs":

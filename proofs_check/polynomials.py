@@ -7,9 +7,10 @@ fractional powers are not negative. Each operation here keeps the value wherever
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from typing import Any, Generic, TypeVar
 
 from flint import fmpq
 
@@ -20,6 +21,22 @@ MAX_BITS = 100_000
 MAX_ATOM_LENGTH = 50_000
 MAX_EXPANDED_POWER = 64
 UNSETTLED = ("Abs", "power", "rgamma")  # atoms that simplify once more is known about signs
+
+
+T = TypeVar("T")
+
+
+class lazy(Generic[T]):
+    """`cached_property` without the lock that it has in Python 3.11, which is slow and is shared by all instances."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute = compute
+
+    def __get__(self, instance: Any, owner: type) -> T:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value = instance.__dict__[self.compute.__name__] = self.compute(instance)
+        return value
 
 
 class Atom(str):
@@ -53,7 +70,7 @@ class Poly:
         for monomial, coefficient in terms:
             sums[monomial] = sums[monomial] + coefficient if monomial in sums else coefficient
         insist(len(sums) <= MAX_TERMS, "an expression has too many terms")
-        self.terms = {monomial: coefficient for monomial, coefficient in sorted(sums.items()) if coefficient}
+        self.terms = {monomial: sums[monomial] for monomial in sorted(sums) if sums[monomial]}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Poly) and self.terms == other.terms
@@ -61,7 +78,7 @@ class Poly:
     def __hash__(self) -> int:
         return self._hash
 
-    @cached_property
+    @lazy
     def _hash(self) -> int:
         return hash((*self.terms, *(c.p for c in self.terms.values())))
 
@@ -85,6 +102,8 @@ class Poly:
         if not isinstance(other, Poly):
             spend(len(self.terms))
             return Poly((m, c * other) for m, c in self.terms.items())
+        if self is ONE or other is ONE:
+            return other if self is ONE else self
         bits = self.bits + other.bits
         insist(bits <= MAX_BITS, "a number is too large")
         spend(len(self.terms) * len(other.terms) * (1 + bits // 500))
@@ -98,19 +117,19 @@ class Poly:
     def __pow__(self, count: int) -> Poly:
         return math.prod([self] * count, start=ONE)
 
-    @cached_property
+    @lazy
     def bits(self) -> int:
         return max((c.height_bits() for c in self.terms.values()), default=0)
 
-    @cached_property
+    @lazy
     def atoms(self) -> tuple[Atom, ...]:
         return tuple(sorted({atom for monomial in self.terms for atom, _ in monomial}))
 
-    @cached_property
+    @lazy
     def names(self) -> frozenset[str]:
         return frozenset().union(*(atom.names for atom in self.atoms))
 
-    @cached_property
+    @lazy
     def unsettled(self) -> bool:
         return any(atom.unsettled for atom in self.atoms)
 
@@ -128,7 +147,7 @@ class Poly:
         """The atom that the polynomial consists of, if it is just that."""
         return self.atoms[0] if len(self.atoms) == 1 and self.terms == {((self.atoms[0], 1),): 1} else None
 
-    @cached_property
+    @lazy
     def primitive(self) -> tuple[fmpq, Poly]:
         """(c, P) with self = c P, where P has coprime integer coefficients and the first is positive."""
         values = list(self.terms.values()) or [fmpq(1)]
@@ -136,18 +155,18 @@ class Poly:
         scale = size if values[0] > 0 else -size
         return scale, self if scale == 1 else self * (1 / scale)
 
-    @cached_property
+    @lazy
     def core(self) -> tuple[fmpq, Poly]:
         """(c, P) with self = c P + offset, where P is primitive."""
         return (self - self.offset if self.offset else self).primitive
 
-    def powers(self) -> Iterator[tuple[Atom, Exponent]]:
+    @lazy
+    def powers(self) -> tuple[tuple[Atom, Exponent], ...]:
         """Each power of an atom, at any depth, once; arguments come before the atom that holds them."""
-        for power in sorted({power for monomial in self.terms for power in monomial}):
-            spend(1)
-            for arg in power[0].args:
-                yield from arg.powers()
-            yield power
+        outer = sorted({power for monomial in self.terms for power in monomial})
+        found = [inner for power in outer for inner in (*(p for arg in power[0].args for p in arg.powers), power)]
+        spend(len(found) // 4)
+        return tuple(dict.fromkeys(found))
 
     def linear_in(self, atom: Atom, exponent: Exponent = 1) -> tuple[Poly, Poly]:
         """(A, B) with self = A atom^exponent + B, where B holds the terms that lack this very power."""
@@ -176,6 +195,7 @@ def total(parts: Iterable[Poly]) -> Poly:
     return Poly(terms)
 
 
+@lru_cache(maxsize=1_000)
 def variable(name: str) -> Poly:
     return single(((Atom("var", name=name), 1),))
 
@@ -184,6 +204,7 @@ def applied(head: str, *args: Poly) -> Poly:
     return single(((Atom(head, *args), 1),))
 
 
+@lru_cache(maxsize=20_000)
 def single(monomial: Monomial) -> Poly:
     return Poly([(monomial, fmpq(1))])
 

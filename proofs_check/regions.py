@@ -7,14 +7,14 @@ polynomial that is asked about is defined at all of them too.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from proofs_check.bounds import Bounds, constant_signs, is_integer, propagated
 from proofs_check.budget import insist, spend
 from proofs_check.factoring import factor, vanishes
 from proofs_check.intervals import Interval
-from proofs_check.polynomials import ONE, Exponent, Poly, variable
+from proofs_check.polynomials import ONE, Exponent, Poly, lazy, variable
 from proofs_check.signs import (
     ANY,
     IMPOSSIBLE,
@@ -67,7 +67,7 @@ class Region:
         self._signs: dict[Poly, Signs] = {}
         self._direct: dict[Poly, Signs] = {}
 
-    @cached_property
+    @lazy
     def facts(self) -> list[Fact]:
         """Each says `> 0`, `>= 0`, `== 0` or `!= 0`."""
         facts = [Fact(poly, NONZERO) for poly in self.nonzero]
@@ -81,11 +81,11 @@ class Region:
                 facts.append(Fact(-poly + high, POSITIVE if high_open else NONNEGATIVE))
         return facts
 
-    @cached_property
+    @lazy
     def names(self) -> frozenset[str]:
         return frozenset().union(*(fact.poly.names for fact in self.facts))
 
-    @cached_property
+    @lazy
     def bounds(self) -> Bounds | None:
         """None when the region is evidently empty."""
         return propagated(self.ranges, self.integers)
@@ -133,7 +133,7 @@ class Region:
                 signs &= plus(times(sign_of(ratio), fact.signs), self.range(poly - fact.poly * ratio).signs)
         return signs
 
-    @cached_property
+    @lazy
     def _relations(self) -> list[Fact]:
         return [fact for fact in self.facts if len(fact.poly.core[1].terms) > 1 and fact.signs != NONZERO]
 
@@ -151,6 +151,9 @@ class Region:
             possible = sum(s for s in (NEGATIVE, ZERO, POSITIVE) if times(power_signs(s, exponent), others) & signs)
             if not self.shows(base, possible):
                 facts.append(Fact(base, possible))
+        is_multiple = len(facts) == 2 and sum(k.bit_count() > 1 for k in known) == 1 and len(factors) > 1
+        if is_multiple and all(e == 1 or (e > 0 and not e % 1 and b != facts[1].poly) for b, e in factors):
+            del facts[0]  # the one open factor says it all
         return self.with_facts(facts if scale else [Fact(poly * 0, signs)])
 
     def with_facts(self, facts: Iterable[Fact]) -> Region:

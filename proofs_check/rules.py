@@ -164,6 +164,16 @@ def eliminate(goal: Goal, scope: Scope, name: Name, value: Term) -> None:
 
 
 @rule
+def define(goal: Goal, scope: Scope, name: Name, value: Term) -> None:
+    """A variable that nothing mentions may be given a value."""
+    poly = scope.read(value)
+    taken = scope.region.names | scope.region.integers | goal.poly.names | poly.names
+    insist(name not in taken, "the variable is not new")
+    scope.know(variable(name) - poly, ZERO)
+    scope.claim(goal.poly, goal.signs)
+
+
+@rule
 def instance(
     goal: Goal, scope: Scope, claim: Relation, given: list[Relation], names: list[Name], values: list[Term]
 ) -> None:

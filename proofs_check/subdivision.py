@@ -91,7 +91,7 @@ def subdivide(goal: Goal, order: int, pieces: int) -> None:
             continue
         name = max(names, key=lambda name: _width(box[name]) / (_width(start[name]) or 1))
         pieces -= 1
-        if fails or pieces <= 0:
+        if fails or pieces <= 0 or _width(box[name]) * 2**50 <= _width(start[name]):
             raise Undivided({name: _middle(side) for name, side in box.items()})
         cut = _middle(box[name])
         boxes.append(box | {name: box[name].meet(Interval(None, cut, True, False))})

@@ -56,7 +56,7 @@ def equations(goal: Goal) -> Iterator[Move]:
 def unsettled(goal: Goal) -> Iterator[Move]:
     """Cases that remove an absolute value or a power of a base that may vanish, innermost first."""
     for poly in (goal.poly, *(fact.poly for fact in related_facts(goal))):
-        for atom, _ in poly.powers() if poly.unsettled else ():
+        for atom, _ in poly.powers if poly.unsettled else ():
             for arg in atom.args if atom.unsettled else ():
                 if atom.head == "Abs" and goal.region.signs(arg) & NONZERO == NONZERO:
                     yield split(arg, goal.region, (NONNEGATIVE, NEGATIVE), final=True)
@@ -64,7 +64,7 @@ def unsettled(goal: Goal) -> Iterator[Move]:
                     yield split(arg, goal.region, THREE_WAYS, final=True)
                 elif atom.head == "rgamma" and goal.region.is_integer(arg):
                     yield split(arg, goal.region, (POSITIVE, NONPOSITIVE), final=True)
-        if poly is goal.poly and any(atom.head == "Abs" for atom, _ in poly.powers()):
+        if poly is goal.poly and any(atom.head == "Abs" for atom, _ in poly.powers):
             yield have(NOUGHT, ZERO, cost=1)  # writes out what has become evident
 
 
@@ -154,19 +154,23 @@ def _compare(goal: Goal, part: Poly, function: str, cost: int, power: int = 0) -
         side = min((side for side, sign in zip((part, rest), signs) if not sign), key=size)
         changing = [base for base, e in factor(side)[1] if e % 2 == 1 and not likely_sign(base, region)]
         if changing and all(region.signs(base) & NONZERO == NONZERO for base in changing):
-            yield split(min(changing, key=size), region, THREE_WAYS, cost=cost + (size(side) > 30))
+            yield split(min(changing, key=size), region, THREE_WAYS, cost=cost + (size(side) > 30) * 2)
+
+
+def has_compound_powers(poly: Poly) -> bool:
+    return any(a.head == "exp" and (len(a.names) > 1 or size(a.args[0]) > 2) for a in poly.atoms)
 
 
 def logarithms(goal: Goal) -> Iterator[Move]:
     groups = by_exponential(goal.poly)
-    nested = any(a.head == "exp" and (len(a.names) > 1 or size(a.args[0]) > 2) for a in goal.poly.atoms)
+    nested = has_compound_powers(goal.poly)
     if len(groups) == 2:
-        yield from _compare(goal, groups[0], "log", 0 if nested else 2)
+        yield from _compare(goal, groups[0], "log", 0 if nested else 1)
     elif len(groups) > 2:
         signs = [likely_sign(group, goal.region) for group in groups]
         for group, sign in zip(groups, signs):
             if sign and signs.count(sign) == 1:
-                yield from _compare(goal, group, "log", 1 if nested else 3)
+                yield from _compare(goal, group, "log", 0 if nested else 2)
 
 
 def exponentials(goal: Goal) -> Iterator[Move]:
@@ -181,9 +185,9 @@ def exponentials(goal: Goal) -> Iterator[Move]:
     left = Poly(term for term in goal.poly.terms.items() if term[1] > 0)
     rest = goal.poly - logs
     if logs.bits <= 4 and (
-        not rest.names or rest.names & {n for a, _ in logs.powers() if a.head == "exp" for n in a.names}
+        not rest.names or rest.names & {n for a, _ in logs.powers if a.head == "exp" for n in a.names}
     ):
-        yield _apply(left, "exp", 1 if not rest.names or all(len(m) <= 1 for m in rest.terms) else 3)
+        yield _apply(left, "exp", 0 if not rest.names or all(len(m) <= 1 for m in rest.terms) else 2)
     elif len(logs.terms) == 1 and any(len(fact.poly.names) > 1 for fact in goal.region.facts):
         yield _apply(left, "exp", 3)
 
@@ -198,7 +202,7 @@ def squares(goal: Goal) -> Iterator[Move]:
     """Set the terms with a radical against the others, and square."""
     radicals, poly = _radicals(goal.poly), goal.poly
     hard = any(atom.head not in ("var", "group") and atom.names for atom in poly.atoms)
-    cost = 3 if hard else 1
+    cost = 2 if hard else 0
     parts = [Poly((m, c) for m, c in poly.terms.items() if dict(m).get(atom, 0) % 1) for atom in radicals[:2]]
     if len(radicals) > 1:
         parts.append(Poly((m, c) for m, c in poly.terms.items() if c > 0))

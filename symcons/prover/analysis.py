@@ -1,23 +1,26 @@
-"""Tactics from calculus: the sign of a derivative on each side of an anchor, concavity, induction, subdivision."""
+"""Tactics from calculus: the sign of a derivative on each side of an anchor, concavity, induction."""
 
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from fractions import Fraction
 from functools import partial
 
+from flint import arb, fmpq
+
 from proofs_check.asymptotics import limit
+from proofs_check.balls import precision
+from proofs_check.bounds import Balls
 from proofs_check.budget import InvalidCertificate
 from proofs_check.derivatives import derivative
-from proofs_check.factoring import cancelled, factor, vanishes
+from proofs_check.factoring import cancelled, factor, raised, vanishes
 from proofs_check.polynomials import NOUGHT, ONE, Poly, constant, single, total, variable
 from proofs_check.regions import Fact, Goal
 from proofs_check.rules import End
 from proofs_check.scopes import Scope
 from proofs_check.signs import NEGATIVE, NONNEGATIVE, NONZERO, OPS, POSITIVE, ZERO, Signs, flipped, times
-from symcons.prover.algebra import THREE_WAYS
-from symcons.prover.moves import Move, combine, is_transcendental, likely_sign, size, split
-from symcons.prover.samples import NOISE, as_float, looks_false, margin, measured, seen_signs, spots_of
+from symcons.prover.algebra import THREE_WAYS, by_exponential, has_compound_powers
+from symcons.prover.moves import Move, combine, likely_sign, size, split
+from symcons.prover.samples import NOISE, looks_false, margin, measured, seen_signs, spots_of
 from symcons.prover.solving import collected, roots
 from symcons.prover.writing import written
 
@@ -44,6 +47,8 @@ def _end(goal: Goal, name: str, point: Poly | None, side: Signs) -> tuple[End, P
     """How to reach the point, and the value there, unless that seems to break the goal."""
     others = goal.region.forgetting(name)
     for order in (0, 1, 2, 4) if point is not None else (1, 2, 4):
+        if order == 1 and not _settles(goal, name, point, side):
+            break
         scope = Scope(others)
         with suppress(InvalidCertificate):
             if point is None or order:
@@ -54,6 +59,19 @@ def _end(goal: Goal, name: str, point: Poly | None, side: Signs) -> tuple[End, P
                 fails = looks_false(Goal(scope.region, value, goal.signs | ZERO))
                 return None if fails else (End(None if point is None else written(point), order), value)
     return None
+
+
+def _settles(goal: Goal, name: str, point: Poly | None, side: Signs) -> bool:
+    """Whether the polynomial seems to have a finite limit at the point."""
+    direction = 1 if side == POSITIVE else -1
+    for spot in spots_of(goal)[:1]:
+        with precision(300):
+            at = {other: arb(spot[other]) for other in goal.region.names | goal.poly.names}
+            start = arb() if point is None else Balls(at).of(point)
+            steps = [direction * (-(arb(10) ** k) if point is None else arb(10) ** -k) for k in (5, 10, 15)]
+            first, second, third = (Balls(at | {name: start + step}).of(goal.poly) for step in steps)
+            return not (abs(third - second) > abs(second - first) * 0.98 and abs(third - second) > 1e-30)
+    return True
 
 
 def _rises_from(goal: Goal, name: str, slope: Poly, point: Poly | None, side: Signs = 0) -> bool:
@@ -94,9 +112,15 @@ def _from_anchor(name: str, point: Poly | None, cost: int, goal: Goal, side: Sig
 def _inner_anchors(goal: Goal, name: str, slope: Poly) -> Iterator[Poly]:
     found = roots(slope, name, goal.region)
     yield from found
-    for point in [NOUGHT, ONE, *map(variable, sorted(goal.poly.names - {name}))]:
-        if point not in found and _rises_from(goal, name, slope, point):
-            yield point
+    yield from (point for point in guesses(goal, name) if point not in found)
+
+
+def guesses(goal: Goal, name: str) -> list[Poly]:
+    """Where tangencies often lie: simple numbers, and small multiples of the other variables and of denominators."""
+    others = [variable(other) for other in sorted(goal.poly.names - {name})]
+    brackets = [a.args[0] for a in goal.poly.atoms if a.head == "group" and name not in a.names and a.names][:2]
+    multiples = [bracket * k for bracket in brackets for k in (1, -1, 2, -2)]
+    return [NOUGHT, ONE, *others, constant(fmpq(1, 2)), *(-other for other in others), *multiples]
 
 
 def anchored(name: str, cost: int, goal: Goal) -> Iterator[Move]:
@@ -120,7 +144,19 @@ def anchored(name: str, cost: int, goal: Goal) -> Iterator[Move]:
                 yield split(gap, goal.region, parts, cost=cost, then=partial(_on_side, name, point))
     if seen == NONZERO:
         yield from _between_ends(goal, name, slope, cost)
+        yield from _at_peaks(goal, name, slope, cost) if len(goal.poly.names) > 1 else ()
     yield from _stepwise(goal, name, cost)
+
+
+def _at_peaks(goal: Goal, name: str, slope: Poly, cost: int) -> Iterator[Move]:
+    """Cut at a point where the polynomial or its derivative vanishes, when several turns leave no single anchor."""
+    spots = spots_of(goal)[:4]
+    for point in guesses(goal, name):
+        gap = variable(name) - point
+        moved = [{n: spot[n] for n in goal.poly.names} | {name: measured(point, spot)[0]} for spot in spots]
+        level = any(all(abs(margin(poly, spot)) < 1e-12 for spot in moved) for poly in (goal.poly, slope))
+        if level and seen_signs(gap, goal.region) == NONZERO and not _rises_from(goal, name, slope, point):
+            yield split(gap, goal.region, (NONNEGATIVE, NEGATIVE), cost=cost + 1, then=partial(anchored, name, 0))
 
 
 def _on_side(name: str, point: Poly, goal: Goal) -> Iterator[Move]:
@@ -143,12 +179,12 @@ def _between_ends(goal: Goal, name: str, slope: Poly, cost: int) -> Iterator[Mov
             return
         strict = goal.signs == POSITIVE and (vanishes(first[1]) or vanishes(last[1]))
         arguments = {"name": name, "low": first[0], "high": last[0], "weight": written(weight), "strict": strict}
-        yield Move("concave", arguments, cost + 1)
+        yield Move("concave", arguments, cost)
 
 
 def _stepwise(goal: Goal, name: str, cost: int) -> Iterator[Move]:
     """Induction from an end, for gamma functions and for integer variables."""
-    heads = {atom.head for atom, _ in goal.poly.powers() if name in atom.names}
+    heads = {atom.head for atom, _ in goal.poly.powers if name in atom.names}
     has_gamma, x = bool(heads & {"loggamma", "polygamma"}), variable(name)
     for side in SIDES if has_gamma or name in goal.region.integers else ():
         point = edges(goal, name, side)[0]
@@ -163,22 +199,28 @@ def _stepwise(goal: Goal, name: str, cost: int) -> Iterator[Move]:
             step = ZERO if goal.signs == ZERO else POSITIVE if touches else NONNEGATIVE
             signs = {"side": side | ZERO * (point is not None), "value": goal.signs | ZERO * touches, "step": step}
             arguments = {"name": name, "end": end} | {key: OPS[signs] for key, signs in signs.items()}
-            yield Move("induction", arguments, cost - 1 if has_gamma else cost + 1)
+            yield Move("induction", arguments, cost if has_gamma else cost + 1)
 
 
 def divisors(poly: Poly, name: str) -> list[Poly]:
     """Coefficients of transcendental atoms. After division by one, differentiating removes its atom."""
-    found = []
-    waves = any(atom.head in ("exp", "sin", "cos") and name in atom.names for atom in poly.atoms)
-    for atom in poly.atoms:
-        if name in atom.names and (atom.head not in ("var", "group", "exp", "sin", "cos") or atom == name and waves):
-            top = max(dict(monomial).get(atom, 0) for monomial in poly.terms)
-            found.append(poly.linear_in(atom, top)[0])
-    parts = collected(poly, name)
-    if not found and any(atom.head == "exp" for monomial in parts for atom, _ in monomial) and len(parts) <= 4:
-        found = [single(monomial) for monomial in parts]
-    moving = (math.prod((b ** int(e) if e % 1 == 0 else total([]) for b, e in ()), start=d) for d in found)
-    return list(dict.fromkeys(d.primitive[1] for d in moving if name in d.names))[:3]
+    moving = [atom for atom in poly.atoms if name in atom.names]
+    waves = any(atom.head in ("exp", "sin", "cos") for atom in moving)
+    hard = [a for a in moving if a.head not in ("var", "group", "exp", "sin", "cos") or (a == name and waves)]
+    hard = [atom for atom in hard if atom.head not in ("log", "var")] or hard
+    found, parts = [], collected(poly, name)
+    for atom in hard:
+        top = max(dict(monomial).get(atom, 0) for monomial in poly.terms)
+        found.append(poly.linear_in(atom, top)[0])
+        found += [Poly(term for term in poly.terms.items() if atom not in dict(term[0]))] * (top > 1)
+    if any(atom.head == "exp" for atom in moving) and len(parts) <= 3:
+        found += [single(monomial) for monomial in parts]
+    return list(dict.fromkeys(part for d in found if (part := _moving_part(d, name)).names and size(part) < 40))[:3]
+
+
+def _moving_part(poly: Poly, name: str) -> Poly:
+    """The product of the factors that depend on the variable."""
+    return math.prod((raised(base, exponent) for base, exponent in factor(poly)[1] if name in base.names), start=ONE)
 
 
 def _isolating(goal: Goal, name: str, divisor: Poly, cost: int) -> Iterator[Move]:
@@ -199,102 +241,29 @@ def _isolating(goal: Goal, name: str, divisor: Poly, cost: int) -> Iterator[Move
         parts[single(hard)] = parts.get(single(hard), NOUGHT) + easy
     quotient = total(hard * cancelled(easy * inverse) for hard, easy in parts.items())
     product = [Fact(divisor, sign), Fact(quotient, times(goal.signs, sign))]
-    yield combine(product, then=partial(anchored, name, cost))
+    yield combine(product, cost=cost, then=partial(anchored, name, 0))
 
 
 def derivatives(goal: Goal) -> Iterator[Move]:
-    names = sorted(goal.poly.names, key=lambda name: (len(divisors(goal.poly, name)), _spread(goal.poly, name), name))
-    for name in names[:6]:
-        found = divisors(goal.poly, name)
-        for divisor in found:
-            yield from _isolating(goal, name, divisor, 2)
-        yield from anchored(name, 2 + bool(found), goal)
+    found = {name: divisors(goal.poly, name) for name in goal.poly.names}
+    names = sorted(found, key=lambda name: (bool(found[name]), _spread(goal.poly, name), name))
+    delay = 2 * (has_compound_powers(goal.poly) and len(by_exponential(goal.poly)) == 2)
+    for rank, name in enumerate(names[:6]):
+        for index, divisor in enumerate(found[name]):
+            yield from _isolating(goal, name, divisor, delay + (rank + index > 0))
+        yield from anchored(name, delay + (rank > 1 or bool(found[name])), goal)
+
+
+def as_written(goal: Goal) -> Iterator[Move]:
+    """Differentiate before denominators are cleared, where that removes the transcendental atoms as they stand."""
+    poly = goal.poly
+    if any(exponent < 0 and atom.names for monomial in poly.terms for atom, exponent in monomial):
+        for name in sorted(poly.names):
+            hard = [a for a in poly.atoms if name in a.names and a.head not in ("var", "group", "exp", "sin", "cos")]
+            alone = all(sum(name in a.names for a, _ in m) == 1 for m in poly.terms if any(a in hard for a, _ in m))
+            if hard and alone and len(poly.names) <= 2:
+                yield from anchored(name, 0, goal)
 
 
 def _spread(poly: Poly, name: str) -> int:
-    return sum(name in atom.names for atom, _ in poly.powers())
-
-
-def sturm(goal: Goal) -> Iterator[Move]:
-    if len(goal.poly.atoms) == 1:
-        yield Move("sturm")
-
-
-def subdivisions(goal: Goal) -> Iterator[Move]:
-    """Worth trying on a bounded box where the polynomial seems to stay clear of zero."""
-    names = sorted(goal.poly.names)
-    box = [goal.region.range(variable(name)) for name in names]
-    if not 0 < len(names) <= 3 or any(side.low is None or side.high is None for side in box):
-        return
-    corners = [{}]
-    for name, side in zip(names, box):
-        corners = [corner | {name: as_float(end)} for corner in corners for end in (side.low, side.high)]
-    if any(abs(margin(goal.poly, spot)) < 1e-14 for spot in corners + spots_of(goal)):
-        return
-    order = (4, 2, 2)[len(names) - 1]
-    for pieces, cost in ((16, 0), (200, 3), (3000, 7)):
-        yield Move("subdivision", {"order": order, "pieces": pieces}, cost + (len(names) > 1))
-
-
-def simplest_between(low: float, high: float) -> Fraction:
-    """The fraction with the least denominator in a closed interval."""
-    if low <= 0 <= high:
-        return Fraction()
-    if high < 0:
-        return -simplest_between(-high, -low)
-    whole = math.ceil(low)
-    return (
-        Fraction(whole)
-        if whole <= high
-        else whole - 1 + 1 / simplest_between(1 / (high - whole + 1), 1 / (low - whole + 1))
-    )
-
-
-def cuts(goal: Goal) -> Iterator[Move]:
-    """Cut the line so that a zero or an infinite end lies in a piece where the polynomial is monotone."""
-    if len(goal.poly.names) != 1 or not is_transcendental(goal.poly) and len(goal.poly.atoms) == 1:
-        return
-    (name,) = goal.poly.names
-    if (slope := slope_of(goal, name)) is None:
-        return
-    x, (low, high, _, _) = variable(name), goal.region.range(variable(name))
-    start, stop = as_float(low, -math.inf), as_float(high, math.inf)
-    for point in [NOUGHT, ONE, *roots(slope, name, goal.region)]:
-        if start < (at := measured(point, {})[0]) < stop and abs(margin(goal.poly, {name: at})) < 1e-14:
-            yield split(x - point, goal.region, (NONNEGATIVE, NEGATIVE), cost=1)
-            return
-    grid = _grid(start, stop)
-    rates = [(at, rate > 0) for at in grid if abs(rate := margin(slope, {name: at})) > 1e-13]
-    turns = [(a, b) for (a, rising), (b, next_rising) in zip(rates, rates[1:]) if rising != next_rising]
-    wanted = []
-    for end, other, (inner, outer) in [(start, stop, turns[0][::-1]), (stop, start, turns[-1])] if turns else ():
-        if math.isinf(end):
-            wanted.append(sorted((outer, outer + math.copysign(abs(outer) / 2 + 1, end))))
-        elif not abs(margin(goal.poly, {name: end})) > 1e-14:
-            wanted.append(sorted((end + (outer - end) * 0.3, end + (outer - end) * 0.6)))
-    if not turns and math.isinf(stop - start):
-        wanted = [[grid[len(grid) // 2], grid[len(grid) * 2 // 3]]]
-    elif not turns:
-        wanted = [[start + (stop - start) * 0.3, start + (stop - start) * 0.7]]
-    for a, b in wanted:
-        yield split(x - constant(simplest_between(a, b)), goal.region, (NONNEGATIVE, NEGATIVE), cost=1 if turns else 4)
-
-
-def _grid(start: float, stop: float) -> list[float]:
-    reaches = [1.4**k for k in range(-20, 40)]
-    if math.isinf(start) and math.isinf(stop):
-        return [-r for r in reversed(reaches)] + reaches
-    if math.isinf(stop - start):
-        return [start + r for r in reaches] if math.isinf(stop) else [stop - r for r in reversed(reaches)]
-    return [start + (stop - start) / (1 + math.exp(-k / 4)) for k in range(-32, 33)]
-
-
-def first_values(goal: Goal) -> Iterator[Move]:
-    """Treat the least value of an integer variable apart."""
-    for name in sorted(goal.poly.names & goal.region.integers):
-        low, high, _, _ = goal.region.range(variable(name))
-        if low is not None and low != high:
-            few = high is not None and high - low <= 12
-            yield split(variable(name) - low, goal.region, (ZERO, POSITIVE), cost=0 if few else 3)
-        elif low is None and (high is None or high > 0):
-            yield split(variable(name), goal.region, (POSITIVE, NONNEGATIVE ^ NONZERO | ZERO), cost=2)
+    return sum(name in atom.names for atom, _ in poly.powers)

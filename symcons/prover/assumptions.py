@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from proofs_check.budget import InvalidCertificate, metered
-from proofs_check.regions import Goal, region
+from proofs_check.regions import region
 from proofs_check.rules import state
 from proofs_check.scopes import Scope
 from proofs_check.terms import Relation, lift
@@ -26,15 +26,17 @@ class Assumptions:
     def imply(self, claim: Any, effort: int = 0) -> bool:
         """True if the claim is defined and holds wherever the hypotheses do. False means only "not shown".
 
-        With no `effort` it uses intervals, factors and single hypotheses. An effort of 4 allows two derivatives.
+        With no `effort` it uses intervals, factors and single hypotheses. An effort from 1 to 5 allows a search.
         """
         key = tuple(as_relations(claim)), effort
         if key not in self._answers:
             try:
-                with metered(WORK * (1 + effort)):
+                with metered(WORK * (1 + effort)) as meter:
                     scope = Scope(region(self._integers))
                     state(scope, list(key[0]), self._given)
-                    self._answers[key] = all(_shown(goal, effort) for goal in scope.premises)
+                    self._answers[key] = all(goal.is_evident for goal in scope.premises) or bool(
+                        effort and Prover(meter).prove(scope.premises, effort - 1)
+                    )
             except InvalidCertificate:
                 self._answers[key] = False
         return self._answers[key]
@@ -45,10 +47,3 @@ class Assumptions:
         return next(
             (op for op in (">", "<", "==", ">=", "<=", "!=") if self.imply(Relation(term, op, lift(0)), effort)), None
         )
-
-
-def _shown(goal: Goal, effort: int) -> bool:
-    if goal.is_evident or not effort:
-        return goal.is_evident
-    prover = Prover()
-    return any(prover.solve(prover.task(goal), allowance) for allowance in range(effort + 1))

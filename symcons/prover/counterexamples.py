@@ -1,6 +1,5 @@
 """The search for a point at which a goal fails. The checker confirms each candidate on the statement as typed."""
 
-import itertools
 import math
 import random
 from collections.abc import Iterator
@@ -115,7 +114,7 @@ class Hunt:
     def landmarks(self) -> dict[str, list[Poly]]:
         """For each variable: edges, zeros of the parts of the goal, and stationary points."""
         goal = self.goal
-        inner = [arg for atom, _ in goal.poly.powers() for arg in atom.args]
+        inner = [arg for atom, _ in goal.poly.powers for arg in atom.args]
         exponents = [_exponent(monomial) for monomial in goal.poly.terms]
         polys = list(dict.fromkeys([goal.poly, *(fact.poly for fact in goal.region.facts), *inner, *exponents]))[:30]
         marks: dict[str, list[Poly]] = {}
@@ -165,7 +164,7 @@ class Hunt:
         """Landmarks, and points at every scale beside them."""
         chance = random.Random(1)
         points = self._along_line() if len(self.names) == 1 else (self._scattered(chance) for _ in range(attempts))
-        for point in itertools.islice(points, 2 * attempts):
+        for point in points:
             with suppress(InvalidCertificate):
                 if point and self._look(point):
                     yield point
@@ -185,7 +184,7 @@ class Hunt:
 
     def _near_multiples_of_pi(self) -> Iterator[int]:
         """Numerators of the convergents of pi and pi/2, where a sine or a cosine of an integer is extreme."""
-        if any(atom.head in ("sin", "cos") for atom, _ in self.goal.poly.powers()):
+        if any(atom.head in ("sin", "cos") for atom, _ in self.goal.poly.powers):
             for part in (1, 2):
                 with precision(600):
                     mantissa, exponent = (Balls({}).of(PI) / part).mid().man_exp()

@@ -11,7 +11,7 @@ from proofs_check.scopes import Scope
 from proofs_check.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO
 from symcons.prover.algebra import by_exponential, related_facts
 from symcons.prover.moves import Move, combine, have, likely_sign, size, split
-from symcons.prover.samples import looks_false, seen_signs, spots_of
+from symcons.prover.samples import looks_false, seen_signs
 from symcons.prover.solving import roots
 
 
@@ -36,7 +36,7 @@ def cancellations(goal: Goal) -> Iterator[Move]:
             left = cancelled(rest - ratio * others)
             if looks_false(Goal(goal.region, left, goal.signs)):
                 continue
-            cost = 1 + (size(left) > size(goal.poly) + 4)
+            cost = 0
             weight = [Fact(ratio, NONNEGATIVE)] if fact.signs != ZERO else [Fact(top, ANY), Fact(bottom, ANY)]
             if fact.signs == ZERO:
                 weight = [Fact(ratio, goal.region.signs(ratio))] if goal.region.signs(ratio) != ANY else []
@@ -72,16 +72,13 @@ def restatements(goal: Goal) -> Iterator[Move]:
         if len(factor(fact.poly)[1]) == 1 or len(fact.poly.terms) == 2:
             for poly in _restatements(fact, goal):
                 if not goal.region.shows(poly, fact.signs):
-                    yield have(poly, fact.signs, cost=2)
+                    yield have(poly, fact.signs, cost=0)
 
 
 def contraposition(goal: Goal) -> Iterator[Move]:
     """Suppose that the goal fails, and contradict a hypothesis."""
-    if spots_of(goal):
-        if any(len(fact.poly.terms) > 2 or size(fact.poly) > 6 for fact in _ties(goal)):
-            yield split(goal.poly, goal.region, (goal.signs, ANY ^ goal.signs), cost=3, then=contradictions)
-    else:
-        yield from contradictions(goal)
+    if any(len(fact.poly.terms) > 2 or size(fact.poly) > 6 for fact in _ties(goal)):
+        yield split(goal.poly, goal.region, (goal.signs, ANY ^ goal.signs), cost=3, then=contradictions)
 
 
 def contradictions(goal: Goal) -> Iterator[Move]:
@@ -91,4 +88,4 @@ def contradictions(goal: Goal) -> Iterator[Move]:
         others = goal.region.without(fact)
         seen = seen_signs(fact.poly, others)
         if seen and not seen & fact.signs:
-            yield Move("contradiction", {"index": goal.region.facts.index(fact)}, cost=1)
+            yield Move("contradiction", {"index": goal.region.facts.index(fact)})

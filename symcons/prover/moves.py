@@ -1,9 +1,13 @@
 """What a tactic proposes to the search."""
 
+import math
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+from proofs_check.budget import InvalidCertificate, OutOfWork
+from proofs_check.factoring import factor
 from proofs_check.polynomials import Poly
 from proofs_check.regions import Fact, Goal, Region
 from proofs_check.signs import (
@@ -25,7 +29,8 @@ Tactic = Callable[[Goal], Iterator["Move"]]
 class Move:
     """A rule with its arguments.
 
-    A proof's `cost` is summed along its deepest branch. A `final` move loses nothing, so no other is tried after it.
+    `cost` puts a move off until the search allows that much. A `final` move loses nothing, so no other is
+    tried after it. Unless it is final or `free`, a move is also charged for making too little progress.
     `then` replaces the usual tactics on the last `reach` premises.
     """
 
@@ -33,14 +38,31 @@ class Move:
     arguments: dict[str, Any] = field(default_factory=dict)
     cost: int = 0
     final: bool = False
+    free: bool = False
     then: Tactic | None = None
     reach: int = 1
+
+
+@contextmanager
+def declining() -> Iterator[None]:
+    """Give up on a move that the checker refuses or that overflows a float, but not on the search's own limit."""
+    try:
+        yield
+    except OutOfWork:
+        raise
+    except (InvalidCertificate, ArithmeticError):
+        return
 
 
 def split(poly: Poly, region: Region, parts: tuple[Signs, ...], **options: Any) -> Move:
     """Cases on the sign of a polynomial, without those that evidently cannot occur."""
     ops = [OPS[signs] for signs in parts if signs & region.signs(poly)]
     return Move("cases", {"term": written(poly), "ops": ops}, reach=len(ops), **options)
+
+
+def defer(tactic: Tactic, cost: int) -> Move:
+    """No rule: the tactic runs only once the search can afford it."""
+    return Move("", cost=cost, then=tactic)
 
 
 def combine(*products: list[Fact], **options: Any) -> Move:
@@ -64,6 +86,21 @@ def like(sign: Signs, goal: Goal) -> Signs:
     return sign | goal.signs & ZERO
 
 
+def hardness(goal: Goal) -> float:
+    """Of the worst factor: its variables, its transcendental atoms and radicals, and its length."""
+    parts = [base for base, _ in factor(goal.poly)[1] if goal.region.signs(base) & NONZERO == NONZERO]
+    return max(map(_hardness, parts), default=0)
+
+
+def _hardness(poly: Poly) -> float:
+    weights = {a: _WEIGHTS.get(a.head, 3) + bool(e % 1 and a.head != "exp") for a, e in poly.powers if a.names}
+    degree = max((sum(abs(e) for a, e in m if a.head != "exp") for m in poly.terms), default=0)
+    return sum(weights.values()) + 1.5 * math.log2(len(poly.terms)) + min(float(degree), 40) / 3
+
+
+_WEIGHTS = {"var": 2, "group": 0.5, "exp": 1.5, "log": 2, "sin": 1.5, "cos": 1.5, "Abs": 1, "loggamma": 4}
+
+
 def size(poly: Poly) -> int:
     return sum(1 + sum(1 + sum(map(size, atom.args)) for atom, _ in monomial) for monomial in poly.terms)
 
@@ -71,5 +108,5 @@ def size(poly: Poly) -> int:
 def is_transcendental(poly: Poly, name: str = "") -> bool:
     return any(
         atom.head not in ("var", "group", "Abs") and (name in atom.names if name else atom.names)
-        for atom, _ in poly.powers()
+        for atom, _ in poly.powers
     )

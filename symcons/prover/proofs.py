@@ -1,50 +1,54 @@
 """The search for a proof: depth first over the tactics' moves, with a limit on cost that is raised in rounds."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from proofs_check.budget import InvalidCertificate, OutOfWork
+from proofs_check.budget import Meter
 from proofs_check.regions import Goal
 from proofs_check.rules import RULES, End
 from proofs_check.scopes import Scope
 from proofs_check.signs import NONZERO, ZERO
 from proofs_check.terms import Relation, Term
 from symcons.notation.text import show
-from symcons.prover import algebra, analysis, hypotheses
-from symcons.prover.moves import Move, Tactic
-from symcons.prover.samples import looks_false
+from symcons.prover import algebra, analysis, hypotheses, lemmas, lines, programming, substitutions
+from symcons.prover.moves import Move, Tactic, declining, hardness
+from symcons.prover.samples import looks_false, spots_of
 
 MAX_LENGTH = 45
+PROGRESS = 1.5  # a move that lowers hardness by this much more than its cost is free
 Proof = dict[str, Any]
 
-PREPARATION = (algebra.equations, algebra.unsettled, algebra.factors)
+EMPTINESS = (algebra.equations, hypotheses.contradictions)
+PREPARATION = (algebra.equations, algebra.unsettled, analysis.as_written, algebra.factors)
+DIFFERENCE = (algebra.one_sided,)
 IDENTITY = (
     algebra.logarithms, algebra.exponentials, algebra.squares, hypotheses.cancellations, analysis.derivatives,
     algebra.two_sided, hypotheses.contraposition,
 )  # fmt: skip
 INEQUALITY = (
-    analysis.sturm, analysis.subdivisions, hypotheses.cancellations, algebra.logarithms, algebra.exponentials,
-    algebra.squares, analysis.derivatives, hypotheses.restatements, analysis.cuts, analysis.first_values,
-    hypotheses.contraposition,
+    lines.sturm, lines.subdivisions, hypotheses.cancellations, algebra.logarithms, algebra.exponentials,
+    algebra.squares, analysis.derivatives, substitutions.fewer_variables, lemmas.tangents, hypotheses.restatements,
+    lines.cuts, lines.first_values, hypotheses.contraposition, programming.positive_combinations,
 )  # fmt: skip
 
 
 def usual_moves(goal: Goal) -> Iterator[Move]:
-    tactics = {ZERO: IDENTITY, NONZERO: (algebra.one_sided, hypotheses.contraposition)}.get(goal.signs, INEQUALITY)
-    for tactic in PREPARATION + tactics:
-        try:
+    if not spots_of(goal):
+        tactics = EMPTINESS + PREPARATION + INEQUALITY
+    else:
+        tactics = PREPARATION + {ZERO: IDENTITY, NONZERO: DIFFERENCE}.get(goal.signs, INEQUALITY)
+    for tactic in tactics:
+        with declining():
             yield from tactic(goal)
-        except OutOfWork:
-            raise
-        except InvalidCertificate:
-            continue
 
 
 @dataclass(eq=False)
 class Option:
     move: Move
     premises: list["Task"] | None = None  # until the rule has been applied
+    refuted: bool = False  # a premise failed at once
     dead: bool = False
 
 
@@ -54,30 +58,63 @@ class Task:
 
     goal: Goal
     moves: Iterator[Move]
+    hardness: float = 0
     options: list[Option] = field(default_factory=list)
     proof: Proof | None = None
     failed_at: float = -1  # the highest allowance that was too little; infinite when none would do
     active: bool = False
 
 
+class Pause(Exception):
+    """The work granted to this turn of the search is used up."""
+
+
 class Prover:
     """Keeps what it has tried, so that a round with a higher allowance repeats no work."""
 
-    def __init__(self) -> None:
+    def __init__(self, meter: Meter) -> None:
+        self.meter = meter
+        self.pause_at = math.inf
         self.tasks: dict[tuple[Goal, Tactic], Task] = {}
-        self.stuck: Goal | None = None
 
-    def task(self, goal: Goal, tactic: Tactic = usual_moves) -> Task:
+    def prove(self, goals: list[Goal], most: int, work: float = math.inf) -> list[Proof] | None:
+        """Raise the allowance up to `most`, or until `work` more units are spent."""
+        tasks = [self.task(goal) for goal in goals]
+        self.pause_at = self.meter.used + work
+        try:
+            for task in tasks:
+                if not any(self._solve(task, allowance, 0) for allowance in range(most + 1)):
+                    return None
+        except Pause:
+            return None
+        return [task.proof or {} for task in tasks]
+
+    def is_proved(self, goal: Goal) -> bool:
+        return (goal, usual_moves) in self.tasks and bool(self.tasks[goal, usual_moves].proof)
+
+    def stuck_at(self, goal: Goal) -> Goal:
+        """The easiest open goal that the search has reduced this one to."""
+        task, path = self.tasks.get((goal, usual_moves)), []
+        while task and task not in path:
+            path.append(task)
+            options = [option.premises for option in task.options if option.premises and not option.refuted]
+            worst = [max(open_, key=_difficulty) for tasks in options if (open_ := [t for t in tasks if not t.proof])]
+            task = min(worst, key=_difficulty, default=None)
+        return min(path, key=_difficulty).goal if path else goal
+
+    def task(self, goal: Goal, tactic: Tactic = usual_moves, inherited: float | None = None) -> Task:
         if (task := self.tasks.get((goal, tactic))) is None:
             task = Task(goal, tactic(goal))
             if goal.is_evident:
                 task.proof = {"rule": "evident"}
             elif looks_false(goal):
-                task.failed_at = float("inf")
+                task.failed_at = math.inf
+            else:
+                task.hardness = hardness(goal) if inherited is None else inherited
             self.tasks[goal, tactic] = task
         return task
 
-    def solve(self, task: Task, allowance: int, length: int = 0) -> bool:
+    def _solve(self, task: Task, allowance: float, length: int) -> bool:
         if task.proof or task.active or task.failed_at >= allowance or length > MAX_LENGTH:
             return bool(task.proof)
         task.active = True
@@ -85,48 +122,62 @@ class Prover:
             for option in self._options(task):
                 if not option.dead and option.move.cost <= allowance and self._try(task, option, allowance, length):
                     return True
-                if option.move.final and not (option.dead and option.premises is None):
+                if option.move.final and option.premises is not None and not option.refuted:
                     break
+                if self.meter.used > self.pause_at:
+                    raise Pause
         finally:
             task.active = False
-        task.failed_at = float("inf") if all(option.dead for option in task.options) else allowance
+        task.failed_at = math.inf if all(option.dead for option in task.options) else allowance
         return False
 
     def _options(self, task: Task) -> Iterator[Option]:
         yield from task.options
-        try:
+        with declining():
             for move in task.moves:
                 task.options.append(Option(move))
                 yield task.options[-1]
-        except OutOfWork:
-            raise
-        except InvalidCertificate:
-            return
 
-    def _try(self, task: Task, option: Option, allowance: int, length: int) -> bool:
+    def _premises(self, task: Task, move: Move) -> list[Task] | None:
+        if move.then and not move.rule:
+            return [self.task(task.goal, move.then, task.hardness)]
+        scope = Scope(task.goal.region)
+        with declining():
+            RULES[move.rule](task.goal, scope, **move.arguments)
+            first = len(scope.premises) - move.reach
+            return [
+                self.task(goal, move.then, task.hardness) if move.then and index >= first else self.task(goal)
+                for index, goal in enumerate(scope.premises)
+            ]
+        return None
+
+    def _try(self, task: Task, option: Option, allowance: float, length: int) -> bool:
         move = option.move
         if option.premises is None:
-            scope = Scope(task.goal.region)
-            try:
-                RULES[move.rule](task.goal, scope, **move.arguments)
-                first = len(scope.premises) - move.reach if move.then else len(scope.premises)
-                option.premises = [
-                    self.task(goal, move.then if move.then and index >= first else usual_moves)
-                    for index, goal in enumerate(scope.premises)
-                ]
-            except OutOfWork:
-                raise
-            except InvalidCertificate:
-                option.dead = True
-                return False
-        premises = option.premises
-        solved = not any(premise.failed_at == float("inf") or premise is task for premise in premises) and all(
-            self.solve(premise, allowance - move.cost, length + 1) for premise in premises
-        )
-        option.dead = any(premise.failed_at == float("inf") or premise is task for premise in premises)
-        if solved:
-            task.proof = {"rule": move.rule, **move.arguments, "premises": [premise.proof for premise in premises]}
-        return solved
+            option.premises = self._premises(task, move)
+            option.dead = option.refuted = option.premises is None or _hopeless(task, option.premises)
+        if option.premises is None or option.dead:
+            return False
+        left = [(premise, allowance - _charge(task, move, premise)) for premise in option.premises if not premise.proof]
+        if all(rest >= 0 for _, rest in left) and all(self._solve(*attempt, length + 1) for attempt in left):
+            proofs = [premise.proof for premise in option.premises]
+            task.proof = {"rule": move.rule, **move.arguments, "premises": proofs} if move.rule else proofs[0]
+        option.dead = _hopeless(task, option.premises)
+        return bool(task.proof)
+
+
+def _difficulty(task: Task) -> float:
+    return task.hardness
+
+
+def _hopeless(task: Task, premises: list[Task]) -> bool:
+    return any(premise.failed_at == math.inf or premise is task for premise in premises)
+
+
+def _charge(task: Task, move: Move, premise: Task) -> float:
+    if move.final or move.free or (move.then and premise.hardness == task.hardness):
+        return move.cost
+    return max(0, math.ceil(2 * (move.cost + PROGRESS + premise.hardness - task.hardness)) / 2)
 
 
 def as_json(part: Any) -> Any:

@@ -16,7 +16,7 @@ from proofs_check.regions import Fact, Goal, Region
 from proofs_check.signs import NEGATIVE, NONZERO, POSITIVE, ZERO, Signs
 
 NOISE = 1e-10  # of the sum of the terms' sizes
-SAMPLE_SIZE = 28
+SAMPLE_SIZE = 24
 SIMPLE = (1, 2, 0, 0.5, -1, 3, 0.25, 0.75, -2, -0.5, 4, 1.5, 10)
 _FAST: dict[str, Callable[..., float]] = {
     "group": float, "Abs": abs, "log": math.log, "sin": math.sin, "cos": math.cos, "asin": math.asin,
@@ -187,6 +187,7 @@ def spots_of(goal: Goal) -> list[Spot]:
     return sample(goal.region, goal.region.names | goal.poly.names)
 
 
+@lru_cache(maxsize=5_000)
 def seen_signs(poly: Poly, region: Region) -> Signs:
     """The strict signs that the polynomial clearly takes at sample points."""
     spend(5 * len(poly.terms))

@@ -2,20 +2,23 @@
 
 import math
 import numbers
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from proofs_check.budget import InvalidCertificate, OutOfWork, metered
-from proofs_check.polynomials import ONE, Poly
+from proofs_check.budget import InvalidCertificate, metered
+from proofs_check.polynomials import NOUGHT, ONE, Poly
 from proofs_check.regions import Goal, region
-from proofs_check.replay import check
+from proofs_check.replay import MAX_WORK, check
 from proofs_check.rules import state
 from proofs_check.scopes import Scope
-from proofs_check.signs import ZERO
+from proofs_check.signs import POSITIVE, ZERO
 from symcons.errors import InputError, TimeLimit
 from symcons.prover.counterexamples import Hunt
+from symcons.prover.moves import declining
 from symcons.prover.proofs import Prover, as_json
+from symcons.prover.reports import contradictory, proved, refuted, stopped, unknown
 from symcons.prover.samples import spots_of
 from symcons.prover.statements import Statement, read_statement
 from symcons.prover.witnesses import as_terms, as_texts, broken_link, is_allowed, simplified
@@ -23,9 +26,7 @@ from symcons.results.base import Status
 from symcons.results.limits import Deadline
 from symcons.results.verdict import Verdict
 
-_Finding = tuple[Verdict]
-MAX_ALLOWANCE = 24
-WORK_PER_SECOND = 400_000  # the search stops by its count of work on a fast machine, and by the clock on a slow one
+Finding = tuple[Status, dict[str, Any]]
 CONTRADICTION = "the hypotheses contradict each other, so the claim says nothing"
 
 
@@ -48,56 +49,53 @@ class _Search:
         if not isinstance(timeout, numbers.Real) or not timeout > 0:
             raise InputError(f"the time limit must be a positive number of seconds, not {timeout!r}")
         self.statement, self.deadline = statement, Deadline(timeout)
-        self.work = int(min(timeout, 1e6) * WORK_PER_SECOND)
-        self.prover = Prover()
         self.goals: list[Goal] = []
         self.hunts: list[Hunt] = []
 
     def run(self, proving: bool) -> Verdict:
+        reason = "no rule applies any further" if proving else "no counterexample was found"
         try:
-            with metered(self.work, self.deadline.check):
-                verdict = self._decide(proving)
-            reason = "no rule applies any further" if proving else "no counterexample was found"
-        except (TimeLimit, OutOfWork):
-            verdict, reason = None, f"the search did not finish within {self.deadline.seconds:g} s"
-        except (InvalidCertificate, RecursionError) as error:
-            verdict, reason = None, str(error) if isinstance(error, InvalidCertificate) else "the claim is too deep"
-        return (verdict or self._unknown(reason))[0]
+            with metered(math.inf, self.deadline.check) as meter:
+                self.prover = Prover(meter)
+                for status, proof in self._findings(proving):
+                    if status == Status.UNKNOWN:
+                        return Verdict(status, reason=CONTRADICTION, report=partial(contradictory, self.statement))
+                    with suppress(InvalidCertificate):
+                        return self._replayed(status, proof)
+        except TimeLimit:
+            reason = f"the search did not finish within {self.deadline.seconds:g} s"
+        except InvalidCertificate as error:
+            reason = str(error)
+        except RecursionError:
+            reason = "an expression is nested too deeply"
+        return self._unknown(reason)
 
-    def _decide(self, proving: bool) -> _Finding | None:
+    def _findings(self, proving: bool) -> Iterator[Finding]:
+        """Cheap work comes first, on either side."""
         statement = self.statement
-        if not statement.names and (verdict := self._evaluated(proving)):
-            return verdict
+        if not statement.names and is_allowed(statement, {}):
+            yield from self._refutations([{}])
+            yield from [(Status.PROVED, {"rule": "evaluate"})] * proving
         scope = Scope(region(statement.integers))
         try:
-            state(scope, statement.claim, statement.given)
-        except OutOfWork:
-            raise
+            with metered(MAX_WORK, self.deadline.check):
+                state(scope, statement.claim, statement.given)
         except InvalidCertificate:
-            if verdict := self._refuted(self._blind_points()):
-                return verdict
+            yield from self._refutations(self._blind_points())
             raise
         self.goals = scope.premises
         self.hunts = [Hunt(goal) for goal in self.goals if not goal.is_evident]
-        if verdict := self._refuted(point for hunt in self.hunts for point in map(hunt.completed, hunt.sampled(24, 0))):
-            return verdict
+        yield from self._hunted(lambda hunt: hunt.sampled(18, 0))
         if proving and self._is_vacuous():
-            return self._unknown(CONTRADICTION, bare=True)
-        return (
-            (self._proved(range(9), self.work_left(60_000)) if proving else None)
-            or self._refuted(self._thorough_points())
-            or (self._proved(range(MAX_ALLOWANCE + 1)) if proving else None)
-        )
-
-    def work_left(self, units: int) -> int:
-        return units
-
-    def _evaluated(self, proving: bool) -> _Finding | None:
-        if self.statement.given and not is_allowed(self.statement, {}):
-            return None
-        with suppress(InvalidCertificate):
-            return self._refuted([{}]) or (self._verdict(Status.PROVED, {"rule": "evaluate"}) if proving else None)
-        return None
+            yield Status.UNKNOWN, {}
+        yield from self._proofs(proving, 3, 25_000)
+        yield from self._hunted(lambda hunt: hunt.sampled(240, 1))
+        yield from self._hunted(lambda hunt: hunt.structured(150))
+        yield from self._proofs(proving, 6, 150_000)
+        yield from self._hunted(lambda hunt: hunt.descended(4))
+        yield from self._proofs(proving, 8, 400_000)
+        yield from self._hunted(lambda hunt: hunt.structured(1200) if len(hunt.names) > 1 else ())
+        yield from self._proofs(proving, 16, math.inf)
 
     def _blind_points(self) -> Iterator[dict[str, Poly]]:
         """For a claim that has no normal form."""
@@ -109,43 +107,39 @@ class _Search:
         hunt.names |= self.statement.names - hunt.everything
         return map(hunt.completed, hunt.sampled(24, 0))
 
-    def _thorough_points(self) -> Iterator[dict[str, Poly]]:
-        for source in (lambda h: h.sampled(400, 1), lambda h: h.structured(300), lambda h: h.descended(4)):
-            for hunt in self.hunts:
-                if not self.prover.task(hunt.original).proof:
-                    yield from map(hunt.completed, source(hunt))
-
     def _is_vacuous(self) -> bool:
-        start = self.goals[0]
-        if spots_of(start):
-            return False
-        task = self.prover.task(Goal(start.region, -ONE, ZERO | 4))
-        return any(self.prover.solve(task, allowance) for allowance in range(7))
+        start = self.goals[0]._replace(poly=NOUGHT, signs=POSITIVE)
+        return bool(self.statement.given and not spots_of(start) and self.prover.prove([start], 6, 150_000))
 
-    def _refuted(self, points: Iterable[dict[str, Poly]]) -> _Finding | None:
+    def _hunted(self, source: Callable[[Hunt], Iterable[dict[str, Poly]]]) -> Iterator[Finding]:
+        for hunt in self.hunts:
+            if not self.prover.is_proved(hunt.original):
+                with declining():
+                    yield from self._refutations(map(hunt.completed, source(hunt)))
+
+    def _refutations(self, points: Iterable[dict[str, Poly]]) -> Iterator[Finding]:
         for point in points:
             if broken_link(self.statement, as_terms(self.statement, point)):
-                witness = as_texts(as_terms(self.statement, simplified(self.statement, point)))
-                with suppress(InvalidCertificate):
-                    return self._verdict(Status.REFUTED, {"witness": witness})
-        return None
+                yield Status.REFUTED, {"witness": as_texts(as_terms(self.statement, simplified(self.statement, point)))}
 
-    def _proved(self, allowances: range, work: float = math.inf) -> _Finding | None:
-        tasks = [self.prover.task(goal) for goal in self.goals]
-        with metered(self.work, self.deadline.check) as meter:
-            for allowance in allowances:
-                if all(self.prover.solve(task, allowance) for task in tasks):
-                    return self._verdict(
-                        Status.PROVED, as_json({"rule": "state", "premises": [t.proof for t in tasks]})
-                    )
-                if self.work - meter.left > work or any(task.failed_at == math.inf for task in tasks):
-                    break
-        return None
+    def _proofs(self, proving: bool, allowance: int, work: float) -> Iterator[Finding]:
+        if self.goals[-1].signs == ZERO:  # an identity that has resisted so far seldom yields
+            allowance, work = min(allowance, 6), min(work, 150_000)
+        if proving and (proofs := self.prover.prove(self.goals, allowance, work)):
+            yield Status.PROVED, as_json({"rule": "state", "premises": proofs})
 
-    def _verdict(self, status: Status, proof: dict[str, Any]) -> _Finding:
+    def _replayed(self, status: Status, proof: dict[str, Any]) -> Verdict:
         certificate = self.statement.certificate(status.value, proof)
         replay = check(certificate, self.deadline.check)
-        return (Verdict(status, certificate=certificate, witness=proof.get("witness"), lemmas=tuple(replay.lemmas)),)
+        witness = proof.get("witness")
+        report = (
+            partial(proved, self.statement, replay) if witness is None else partial(refuted, self.statement, witness)
+        )
+        return Verdict(status, certificate, witness, tuple(replay.lemmas), report=report)
 
-    def _unknown(self, reason: str, bare: bool = False) -> _Finding:
-        return (Verdict(Status.UNKNOWN, reason=reason),)
+    def _unknown(self, reason: str) -> Verdict:
+        stuck = next((goal for goal in self.goals if not self.prover.is_proved(goal)), None)
+        stuck = stuck and self.prover.stuck_at(stuck)
+        tested = sum(hunt.tested for hunt in self.hunts)
+        reason = stopped(reason, stuck, tested)
+        return Verdict(Status.UNKNOWN, reason=reason, report=partial(unknown, self.statement, reason))

@@ -33,11 +33,11 @@ def is_allowed(statement: Statement, at: dict[str, Term]) -> bool:
     return False
 
 
-def broken_link(statement: Statement, at: dict[str, Term]) -> Relation | None:
+def broken_link(statement: Statement, at: dict[str, Term], bits: int = SEARCH_BITS) -> Relation | None:
     """A link of the claim that certainly fails at an allowed point."""
     for link in statement.claim if is_allowed(statement, at) else ():
         with suppress(Unsure):
-            if not truth(link, at, SEARCH_BITS):
+            if not truth(link, at, bits):
                 return link
     return None
 

@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from flint import fmpq
 
+from proofs_check.factoring import factor, raised
 from proofs_check.polynomials import Atom, Exponent, Monomial, Poly, rational, single, total
 from proofs_check.signs import OPS, Signs
 from proofs_check.terms import App, Num, Relation, Term, Var, call, lift
@@ -36,6 +37,20 @@ def balanced(poly: Poly, signs: Signs) -> Relation:
     return Relation(written(left), OPS[signs], written(left - poly))
 
 
+def factored(poly: Poly) -> Term | None:
+    """As a quotient of products, unless it has but one factor."""
+    scale, factors = factor(poly)
+    if not scale or [exponent for _, exponent in factors] in ([], [1]):
+        return None
+    above, below = _integer(abs(int(scale.p))), _integer(int(scale.q))
+    for base, exponent in sorted(factors, key=lambda part: len(part[0].terms)):
+        is_exp = base.atom is not None and base.atom.head == "exp"
+        power = written(raised(base, abs(exponent))) if is_exp else _power(written(base), abs(exponent))
+        (above if exponent > 0 else below).append(power)
+    size = _joined(above) / _joined(below) if below else _joined(above)
+    return -size if scale < 0 else size
+
+
 def _integer(number: int) -> list[Term]:
     """As factors: none for 1, and a power of ten apart where the number is long."""
     zeros = 0
@@ -51,8 +66,8 @@ def _product(monomial: Monomial, coefficient: fmpq) -> Term:
     for atom, exponent in sorted(monomial, key=lambda power: (bool(power[0].names), power[0].head != "var")):
         if atom.head != "exp":
             (above if exponent > 0 else below).append(_power(_atom(atom), abs(exponent)))
-    for factor, sign in _exponentials(total(a.args[0] * rational(e) for a, e in monomial if a.head == "exp")):
-        (above if sign > 0 else below).append(factor)
+    for power, sign in _exponentials(total(a.args[0] * rational(e) for a, e in monomial if a.head == "exp")):
+        (above if sign > 0 else below).append(power)
     size = _joined(above) / _joined(below) if below else _joined(above)
     return -size if coefficient < 0 else size
 

@@ -1,0 +1,212 @@
+"""A replayed proof, told as a person would tell it. Each step shows the very goal that the checker verified."""
+
+from collections.abc import Callable, Sequence
+
+from proofs_check.factoring import vanishes
+from proofs_check.polynomials import Poly
+from proofs_check.regions import Goal
+from proofs_check.replay import Step
+from proofs_check.signs import ZERO
+from proofs_check.terms import Relation, Term, Var, lift
+from symcons.notation.typesetting import Math, math
+from symcons.prover.writing import balanced, factored
+from symcons.results.blocks import Block, Inline, Items, Paragraph
+
+Words = list[Inline]
+SIGN_WORDS = {
+    ">": "positive",
+    ">=": "nonnegative",
+    "<": "negative",
+    "<=": "nonpositive",
+    "==": "zero",
+    "!=": "not zero",
+}
+
+
+def listed(items: Sequence[Sequence[Inline]]) -> Words:
+    """`a, b and c`."""
+    words: Words = []
+    for index, item in enumerate(items):
+        words += [*([" and " if index == len(items) - 1 else ", "] if index else []), *item]
+    return words
+
+
+def argument(steps: list[Step]) -> list[Block]:
+    """A numbered list, since deep nesting reads badly. A step refers to the later ones on which it rests."""
+    teller = _Teller()
+    openings = [teller.support(step) for step in steps]
+    items = []
+    while len(items) < len(teller.queue):
+        step = teller.queue[len(items)]
+        items.append([Paragraph(*_stated(step.goal), ": ", *teller.reason(step), ".")])
+    lead = [Paragraph("It follows from ", *listed(openings), ".")] if len(steps) > 1 or not items else []
+    if len(steps) == 1 and not items:
+        lead = [Paragraph("It holds ", *_evidence(steps[0].goal), ".")]
+    return [*lead, Items(items, numbered=True)] if len(items) > 1 else [*lead, *(item[0] for item in items)]
+
+
+def _relation(poly: Poly, signs: int) -> Math:
+    return math(balanced(poly, signs))
+
+
+def _stated(goal: Goal) -> Words:
+    facts = [[_relation(*fact)] for fact in goal.region.facts if fact.poly.names & goal.poly.names]
+    return [_relation(goal.poly, goal.signs), *([" for ", *listed(facts)] if facts else [])]
+
+
+def _evidence(goal: Goal) -> Words:
+    if goal.region.bounds is None:
+        return ["since no point is in this case"]
+    if vanishes(goal.poly):
+        return ["since both sides are the same after expansion"]
+    if not goal.poly.names:
+        return ["by evaluation"]
+    if not goal.region.range(goal.poly).signs & ~goal.signs:
+        return ["by the ranges of its terms"]
+    product = factored(goal.poly)
+    return ["since the difference is ", math(product)] if product is not None else ["by the hypotheses"]
+
+
+class _Teller:
+    def __init__(self) -> None:
+        self.queue: list[Step] = []
+
+    def support(self, step: Step) -> Words:
+        """A premise: told in place if it is evident, and otherwise by the number of its own step."""
+        if step.rule == "evident":
+            if step.goal.poly.is_rational or vanishes(step.goal.poly):
+                return ["an empty case" if step.goal.region.bounds is None else "direct calculation"]
+            return [_relation(step.goal.poly, step.goal.signs), " (", *_evidence(step.goal), ")"]
+        known = next((index for index, other in enumerate(self.queue) if other.goal == step.goal), None)
+        self.queue += [step] * (known is None)
+        return [f"step {len(self.queue) if known is None else known + 1}"]
+
+    def by(self, *steps: Step) -> Words:
+        return listed([self.support(step) for step in steps])
+
+    def reason(self, step: Step) -> Words:
+        count, tell = _TELLERS[step.rule]
+        count = len(step.arguments["ops"]) if step.rule == "cases" else min(count, len(step.premises))
+        conditions, main = step.premises[: len(step.premises) - count], step.premises[len(step.premises) - count :]
+        words = tell(self, step, *main)
+        return words + ([". The side conditions are ", *self.by(*conditions)] if conditions else [])
+
+    def end(self, name: str, end: tuple[Term | None, int], side: str, value: Step) -> Words:
+        point, order = end
+        x = math(Var(name))
+        if point is None:
+            place = [" as ", x, " falls without bound" if side[0] == ">" else " grows without bound"]
+        else:
+            place = (
+                [" as ", x, " tends to ", math(point)] if order else [" at ", math(Relation(Var(name), "==", point))]
+            )
+        if vanishes(value.goal.poly):
+            return ["both sides agree" + " in the limit" * bool(order), *place]
+        return ["it holds" + " in the limit" * bool(order), *place, ", by ", *self.by(value)]
+
+    def monotone(self, step: Step, value: Step, slope: Step) -> Words:
+        name, end, side = (step.arguments[key] for key in ("name", "end", "side"))
+        start = self.end(name, end, side, value)
+        sign = SIGN_WORDS[step.arguments["slope"]]
+        return [
+            *start,
+            ", and the derivative of the difference in ",
+            math(Var(name)),
+            f" is {sign}, by ",
+            *self.by(slope),
+        ]
+
+    def concave(self, step: Step, low: Step, high: Step, bend: Step) -> Words:
+        name, weight = step.arguments["name"], step.arguments["weight"]
+        ends = [self.end(name, step.arguments[k], side, v) for k, side, v in (("low", ">", low), ("high", "<", high))]
+        shape: Words = ["the difference is concave in ", math(Var(name))]
+        if weight != lift(1):
+            shape = ["the difference rises and then falls in ", math(Var(name)), ", since ", math(weight)]
+            shape.append(" times its derivative decreases")
+        return [*ends[0], "; ", *ends[1], "; and in between ", *shape, ", by ", *self.by(bend)]
+
+    def induction(self, step: Step, value: Step, change: Step) -> Words:
+        name, end, side = (step.arguments[key] for key in ("name", "end", "side"))
+        trend = "stays the same" if step.arguments["step"] == "==" else "grows"
+        way = [f", and the difference {trend} as ", math(Var(name)), " steps by 1 away from there, by "]
+        return [*self.end(name, end, side, value), *way, *self.by(change)]
+
+    def cases(self, step: Step, *branches: Step) -> Words:
+        if words := self._two_sided(step, branches):
+            return words
+        term, ops = step.arguments["term"], step.arguments["ops"]
+        conditions = [math(Relation(term, op, lift(0))) for op in ops]
+        return ["by cases: ", *listed([[*self.by(b), " where ", c] for c, b in zip(conditions, branches)])]
+
+    def _two_sided(self, step: Step, branches: Sequence[Step]) -> Words:
+        """The derivative rule on both sides of one anchor, in one sentence."""
+        if len(branches) != 2 or any(b.rule != "monotone" or len(b.premises) != 2 for b in branches):
+            return []
+        first, second = (branch.arguments for branch in branches)
+        if (first["name"], first["end"]) != (second["name"], second["end"]) or step.goal.signs == ZERO:
+            return []
+        start = self.end(first["name"], first["end"], first["side"], branches[0].premises[0])
+        other = branches[1].premises[0]
+        slopes = [branch.premises[1] for branch in branches] + [other] * (other.rule != "evident")
+        middle = [", and the derivative of the difference in ", math(Var(first["name"])), " has the sign of "]
+        return [*start, *middle, math(step.arguments["term"]), ", by ", *self.by(*slopes)]
+
+    def factors(self, step: Step, *parts: Step) -> Words:
+        product = factored(step.goal.poly)
+        opening: Words = ["the difference is ", math(product)] if product is not None else ["factor the difference"]
+        return opening + ([", whose sign follows from ", *self.by(*parts)] if parts else [])
+
+    def combination(self, step: Step, *parts: Step) -> Words:
+        products = [_product([link.left for link in product]) for product in step.arguments["products"]]
+        opening: Words = ["the difference is ", math(sum(products[1:], products[0]))]
+        return opening + (
+            [", whose sign follows from ", *self.by(*parts)] if parts else [", and each part has its sign"]
+        )
+
+    def increasing(self, step: Step, rest: Step) -> Words:
+        function, power = step.arguments["function"], step.arguments["power"]
+        action = {"log": "take logarithms of", "exp": "exponentiate"}.get(function, "square" if power == 2 else "")
+        action = f"{action} both sides" if action else f"raise both sides to the power {power}"
+        return ["with ", math(step.arguments["left"]), f" alone on one side, {action}; then use ", *self.by(rest)]
+
+    def assigned(self, step: Step, rest: Step) -> Words:
+        equation = math(Relation(Var(step.arguments["name"]), "==", step.arguments["value"]))
+        if step.rule == "define" and rest.rule == "eliminate" and len(rest.premises) == 1:
+            return ["in terms of ", equation, ", this is ", *self.by(rest.premises[0])]
+        return ["put " if step.rule == "define" else "substitute ", equation, "; then use ", *self.by(rest)]
+
+    def have(self, step: Step, lemma: Step, rest: Step) -> Words:
+        return ["first, ", math(step.arguments["fact"]), ", by ", *self.by(lemma), "; then use ", *self.by(rest)]
+
+    def instance(self, step: Step, rest: Step) -> Words:
+        values = zip(step.arguments["names"], step.arguments["values"])
+        at = listed([[math(Relation(Var(name), "==", value))] for name, value in values])
+        return ["apply ", math(step.arguments["claim"]), " at ", *at, "; then use ", *self.by(rest)]
+
+    def contradiction(self, step: Step, opposite: Step) -> Words:
+        fact = step.goal.region.facts[step.arguments["index"]]
+        return ["this case is empty, since ", _relation(*fact), " contradicts ", *self.by(opposite)]
+
+
+def _product(factors: list[Term]) -> Term:
+    return factors[0] * _product(factors[1:]) if len(factors) > 1 else factors[0]
+
+
+EVERY = 10**6
+# For each rule: how many of its last premises are more than side conditions, and how it is told.
+_TELLERS: dict[str, tuple[int, Callable[..., Words]]] = {
+    "have": (2, _Teller.have),
+    "cases": (EVERY, _Teller.cases),
+    "contradiction": (1, _Teller.contradiction),
+    "factors": (EVERY, _Teller.factors),
+    "combination": (EVERY, _Teller.combination),
+    "increasing": (1, _Teller.increasing),
+    "eliminate": (1, _Teller.assigned),
+    "define": (1, _Teller.assigned),
+    "instance": (1, _Teller.instance),
+    "monotone": (2, _Teller.monotone),
+    "concave": (3, _Teller.concave),
+    "induction": (2, _Teller.induction),
+    "sturm": (0, lambda *_: ["the difference is a polynomial with no root inside this range, by Sturm's theorem"]),
+    "subdivision": (0, lambda *_: ["Taylor's theorem in ball arithmetic shows it on each piece of a subdivision"]),
+}
