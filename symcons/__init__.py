@@ -30,6 +30,7 @@ _PUBLIC = {
     "bayes.base": "Analysis",
     "bayes.exponential_tests": "block_test",
     "bayes.data.path": "posterior_path",
+    "calculus.monotonicity": "monotonicity Monotonicity",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
