@@ -31,6 +31,7 @@ _PUBLIC = {
     "bayes.exponential_tests": "block_test",
     "bayes.data.path": "posterior_path",
     "calculus.monotonicity": "monotonicity Monotonicity",
+    "calculus.concentration": "chernoff hoeffding bennett bernstein",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
