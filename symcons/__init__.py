@@ -32,6 +32,7 @@ _PUBLIC = {
     "bayes.data.path": "posterior_path",
     "calculus.monotonicity": "monotonicity Monotonicity",
     "calculus.concentration": "chernoff hoeffding bennett bernstein",
+    "calculus.tail_bound": "TailBound",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
