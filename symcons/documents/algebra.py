@@ -1,17 +1,27 @@
 """Computer algebra that takes the binders out of a step. Nothing here is trusted: its results are `derived`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import sympy
+from sympy.core.function import AppliedUndef
 
-from proofs_check.terms import App, Relation, Term, Var, lift
+from proofs_check.terms import App, Relation, Term, Var, lift, substitute, variables
+from symcons.documents.goals import sides
 from symcons.documents.moments import OUTCOMES
 from symcons.errors import SymconsError
-from symcons.notation.forms import BINDERS, is_opaque, opened, stem
+from symcons.notation.forms import BINDERS, heads, is_opaque, opened, stem
 from symcons.notation.symbolic import applied, from_sympy, to_sympy
 
+# What SymPy raises on input that it cannot handle.
+ALGEBRA_ERRORS = (
+    ArithmeticError, AttributeError, LookupError, NotImplementedError, RecursionError, TypeError, ValueError,
+    sympy.PolynomialError, sympy.PoleError,
+)  # fmt: skip
+MAX_SIMPLIFIED = 150
 MAX_PEELED = 12
 SUM, MEAN, INTEGRAL = map(sympy.Integer, range(3))  # nested totals are put in this order, outermost first
 
@@ -30,33 +40,32 @@ class Total(sympy.Function):
         return ends + (Total(inside, x, low, high, kind) if inside != 0 else 0)
 
 
+@dataclass(frozen=True)
+class Strategy:
+    """`positive` names the symbols that are taken for positive, and `splitting` takes every factor for positive.
+
+    `closing` evaluates sums and integrals where it can, and `shifting` makes every sum start at 0.
+    """
+
+    positive: frozenset[str] = frozenset()
+    splitting: bool = False
+    closing: bool = False
+    shifting: bool = False
+
+
 class Algebra:
     """Reduces terms to SymPy expressions in which equal sums and integrals look the same.
 
-    With `positive` every symbol is taken for positive. With `closing` sums and integrals are evaluated where that is
-    possible, and `conditions` collects what their convergence needs. With `shifting` every sum is made to start at 0.
+    `conditions` collects what the closed forms need.
     """
 
-    def __init__(
-        self,
-        given: Sequence[Relation],
-        integers: set[str],
-        signed: set[str],
-        positive: bool = False,
-        closing: bool = False,
-        shifting: bool = False,
-    ) -> None:
-        self.given, self.integers, self.signed = given, integers, signed
-        self.positive, self.closing, self.shifting = positive, closing, shifting
+    def __init__(self, given: Sequence[Relation], integers: set[str], strategy: Strategy) -> None:
+        self.given, self.integers, self.strategy = given, integers, strategy
         self.conditions: list[Any] = []
 
     def _traits(self, name: str) -> dict[str, bool]:
-        is_positive = name in self.signed or (self.positive and name not in self.integers)
-        return (
-            {"real": True}
-            | ({"positive": True} if is_positive else {})
-            | ({"integer": True} if name in self.integers else {})
-        )
+        traits = {"real": True, "positive": name in self.strategy.positive, "integer": name in self.integers}
+        return {trait: True for trait, holds in traits.items() if holds}
 
     def reduced(self, term: Term, bound: dict[str, Any]) -> Any:
         if isinstance(term, Var):
@@ -90,7 +99,7 @@ class Algebra:
         inner = self.reduced(body, {**bound, name: x})
         if term.head != "Product":
             return self._total(inner, x, low, high, kind)
-        if self.closing and not (closed := sympy.product(inner, (x, low, high))).has(sympy.Product):
+        if self.strategy.closing and not (closed := sympy.product(inner, (x, low, high))).has(sympy.Product):
             return closed.rewrite(sympy.gamma)
         return sympy.exp(self._linear(sympy.log(inner), x, low, high, kind))
 
@@ -106,9 +115,9 @@ class Algebra:
     def _total(self, body: Any, x: Any, low: Any, high: Any, kind: Any) -> Any:
         if kind == SUM and (high - low).is_Integer and -1 <= high - low < MAX_PEELED:
             return sympy.Add(*(body.subs(x, low + k) for k in range(high - low + 1)))
-        if self.closing and kind != MEAN and (closed := self._closed(body, x, low, high, kind)) is not None:
+        if self.strategy.closing and kind != MEAN and (closed := self._closed(body, x, low, high, kind)) is not None:
             return closed
-        if kind == SUM and self.shifting and low.is_finite:
+        if kind == SUM and self.strategy.shifting and low.is_finite:
             return self._linear(body.subs(x, x + low), x, sympy.S.Zero, high - low, kind)
         if kind == SUM and low.is_Integer and abs(low) < MAX_PEELED:
             return self._peeled(body, x, low, high)
@@ -129,11 +138,11 @@ class Algebra:
     def _closed(self, body: Any, x: Any, low: Any, high: Any, kind: Any) -> Any:
         from symcons.calculus.expectations import closed_integral, closed_sum
 
-        if any(part.has(x) for part in body.atoms(Total, sympy.core.function.AppliedUndef)):
+        if any(part.has(x) for part in body.atoms(Total, AppliedUndef)):
             return None
         constant, kernel = sympy.factor_terms(body).as_independent(x, as_Add=False)
         everything = sympy.Tuple(kernel, x, low, high)
-        unknowns = sorted(everything.free_symbols | everything.atoms(sympy.core.function.AppliedUndef), key=str)
+        unknowns = sorted(everything.free_symbols | everything.atoms(AppliedUndef), key=str)
         plain = {unknown: sympy.Symbol(f"s{number}") for number, unknown in enumerate(unknowns)}
         names = {str(unknown): Var(symbol.name) for unknown, symbol in plain.items() if unknown != x}
         given = [Relation(Var(s.name), ">", lift(0)) for u, s in plain.items() if u.is_positive and u != x]
@@ -159,8 +168,8 @@ class Algebra:
         return sympy.Add(*pieces)
 
     def expanded(self, expr: Any) -> Any:
-        split = sympy.expand(expr, mul=False, multinomial=False, force=self.positive)
-        return sympy.expand(sympy.expand_log(split, force=self.positive), force=self.positive)
+        split = sympy.expand(expr, mul=False, multinomial=False, force=self.strategy.splitting)
+        return sympy.expand(sympy.expand_log(split, force=self.strategy.splitting), force=self.strategy.splitting)
 
     def _atom(self, kernel: Any, x: Any, low: Any, high: Any, kind: Any) -> Any:
         if kernel == 1:
@@ -180,16 +189,12 @@ class Algebra:
 
 
 def _renamed(given: Sequence[Relation], names: dict[str, Var]) -> Iterator[Relation]:
-    from proofs_check.terms import substitute, variables
-    from symcons.notation.forms import heads
-
+    """The scalar hypotheses, in the names that the calculus is given."""
+    others = sorted(variables(*sides(*given)) - {*names})
+    names = names | {name: Var(f"t{number}") for number, name in enumerate(others)}
     for left, op, right in given:
         if not any("#" in head or head in BINDERS for head in heads(left, right)):
-            kept = {
-                name: Var(f"s_{number}")
-                for number, name in enumerate(sorted(variables(*(t for h in given for t in (h.left, h.right)))))
-            }
-            yield Relation(substitute(left, kept | names), op, substitute(right, kept | names))
+            yield Relation(substitute(left, names), op, substitute(right, names))
 
 
 def _limit(expr: Any, x: Any, point: Any, side: str) -> Any:
@@ -200,6 +205,11 @@ def _limit(expr: Any, x: Any, point: Any, side: str) -> Any:
     if point == 0 and expr.subs(x, -sympy.Dummy(positive=True)).has(sympy.I, sympy.log, sympy.Pow):
         return right
     return right if sympy.simplify(right - sympy.limit(expr, x, point, "-")) in (0, sympy.nan) else sympy.nan
+
+
+def with_data(expr: Any, data: Mapping[tuple[str, tuple[int, ...]], Fraction]) -> Any:
+    """With numbers for the indexed data."""
+    return expr.subs({part: data[part.name, tuple(map(int, part.args))] for part in expr.atoms(AppliedUndef)})
 
 
 def termwise(difference: Any) -> Iterator[tuple[Any, list[Relation]]]:
@@ -227,9 +237,11 @@ def termwise(difference: Any) -> Iterator[tuple[Any, list[Relation]]]:
     yield summand + share, bounds
 
 
-def vanishes(expr: Any, positive: bool) -> bool:
+def vanishes(expr: Any, splitting: bool) -> bool:
     """Whether SymPy can simplify the expression to 0."""
     atoms = {atom: sympy.Dummy(real=True) for atom in expr.atoms(Total)}
     expr = expr.xreplace(atoms).rewrite(sympy.binomial, sympy.gamma).rewrite(sympy.factorial, sympy.gamma)
-    split = sympy.expand(sympy.expand_func(expr), force=positive)
-    return bool(split == 0 or sympy.cancel(sympy.together(split)) == 0 or sympy.simplify(split) == 0)
+    split = sympy.expand(sympy.expand_func(expr), force=splitting)
+    if split == 0 or sympy.count_ops(split) > MAX_SIMPLIFIED:
+        return bool(split == 0)
+    return bool(sympy.cancel(sympy.together(split)) == 0 or sympy.simplify(split) == 0)

@@ -1,6 +1,6 @@
 """The verdict on one step."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
@@ -11,9 +11,10 @@ from symcons.documents.claims import Claim, Equation, Finding
 from symcons.documents.definitions import customary, unfolded, variants
 from symcons.documents.excuses import excuses
 from symcons.documents.goals import Goal, sides
+from symcons.documents.moments import symbols
 from symcons.documents.refuting import confirmed, counterexample, shown_point, shown_values
 from symcons.documents.scalars import Scalar, attempts
-from symcons.documents.worlds import BITS, POSITIVE_STYLES, STYLES
+from symcons.documents.worlds import BITS, POSITIVE_STYLES
 from symcons.errors import SymconsError
 from symcons.notation.forms import free_variables, opened
 from symcons.notation.reading import rational
@@ -21,11 +22,13 @@ from symcons.notation.typesetting import latex, math
 from symcons.results.base import Status
 from symcons.results.limits import Deadline
 
-MOST_GOALS = 2
+MOST_TRIED = 2
+MOST_INTEGRATED = 6
+UNPROVED = "it holds at the sample points, but no proof was found"
 
 
 def decide(claim: Claim) -> Finding:
-    """Sample worlds say what is worth trying; the prover, computer algebra or an exact counterexample then settles it."""
+    """Sample worlds say what is worth trying. The prover, computer algebra or an exact counterexample settles it."""
     try:
         with precision(BITS):
             finding = _Decision(claim).finding()
@@ -51,66 +54,72 @@ class _Decision:
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
         self.deadline = Deadline(claim.timeout)
-        stated, _ = unfolded(claim.relation, claim.setting.definitions)
-        self.goal = Goal(stated, claim.setting)
+        self.goal = Goal(unfolded(claim.relation, claim.setting.definitions)[0], claim.setting)
         self.refutation: Finding | None = None
-        self.is_plausible = False
+        self.near_miss: Finding | None = None
 
     def finding(self) -> Finding:
+        """Linearity is tried before any sum or integral is evaluated."""
         goals = list(self._goals())
         for closing in (False, True):
-            candidates = [goal for goal in goals if goal.is_analytic or not goal.is_scalar][:6] if closing else goals
-            for goal in islice((goal for goal in candidates if self._plausible(goal, closing)), MOST_GOALS):
-                if finding := self._established(goal, closing):
+            candidates = [goal for goal in goals if not goal.is_scalar][:MOST_INTEGRATED] if closing else goals
+            for goal in islice((goal for goal in candidates if self._is_plausible(goal, closing)), MOST_TRIED):
+                if finding := self._established(self._trimmed(goal, closing), closing):
                     return finding
         return self._failure()
 
     def _goals(self) -> Iterator[Goal]:
         """The step as it stands, and then with the help of the text's plain equations."""
-        stated, setting = self.goal.stated, self.claim.setting
-        yield _rounded(self.goal, self.claim.rough)
-        if self.goal.random and not self.goal.is_independent and not self.goal.is_running and not self.claim.strict:
-            yield Goal(stated, setting, [f"{', '.join(sorted(self.goal.random))} are independent"], independent=True)
-        if self._plausible(self.goal, closing=False) and stated.op == "==":
+        goal, claim = self.goal, self.claim
+        yield _rounded(goal, claim.rough)
+        if self._is_plausible(goal, closing=False):
             return
-        for relation, used in variants(stated, [*customary(stated), *self.claim.earlier]):
-            relation, _ = unfolded(relation, setting.definitions)
-            yield _rounded(Goal(relation, setting, [_cited(equation) for equation in used]), self.claim.rough)
+        if goal.random and not goal.is_independent and not goal.is_running and not claim.strict:
+            yield Goal(goal.stated, claim.setting, independent=True)
+        for relation, used in variants(goal.stated, [*customary(goal.stated), *claim.earlier]):
+            yield self._variant(relation, used)
 
-    def _plausible(self, goal: Goal, closing: bool) -> bool:
+    def _variant(self, relation: Relation, used: Sequence[Equation]) -> Goal:
+        setting = self.claim.setting
+        return _rounded(Goal(unfolded(relation, setting.definitions)[0], setting, used), self.claim.rough)
+
+    def _trimmed(self, goal: Goal, closing: bool) -> Goal:
+        """Without the equations that it does not need."""
+        for equation in goal.equations if len(goal.equations) > 1 else ():
+            fewer = self._variant(*unfolded(self.goal.stated, [e for e in goal.equations if e != equation]))
+            if self._is_plausible(fewer, closing):
+                goal = fewer
+        return goal
+
+    def _is_plausible(self, goal: Goal, closing: bool) -> bool:
         """Whether the samples give a proof any hope. A formal world says whether linearity alone will do."""
+        self.deadline.check()
         if goal.hidden_dependence or (closing and goal.has_opaque_integrand):
             return False
-        outcomes = (
-            goal.holds(style, formal=not closing) for style in (STYLES if self.claim.strict else POSITIVE_STYLES)
-        )
-        if self.claim.strict:
-            found = set()
-            for outcome in outcomes:
-                if outcome is False:
-                    return False
-                found.add(outcome)
-            return True in found or goal.is_scalar
-        return next((outcome for outcome in outcomes if outcome is not None), False)
+        if not self.claim.strict:
+            outcomes = (goal.holds(style, formal=not closing) for style in POSITIVE_STYLES)
+            return next((outcome for outcome in outcomes if outcome is not None), False)
+        samples = list(goal.samples(formal=not closing))
+        if any(holds is False and (world.is_exact or not closing) for world, holds in samples):
+            return False
+        return goal.is_scalar or any(holds for _, holds in samples)
 
     def _established(self, goal: Goal, closing: bool) -> Finding | None:
-        self.is_plausible |= goal.stated.op == "==" or not goal.provisos
-        if goal.provisos and goal.stated.left == goal.stated.right and len(goal.provisos) == 1:
-            return Finding(Status.ASSUMED, "it restates " + goal.provisos[0].rpartition(" (")[2].rstrip(")"))
-        if goal.is_scalar and (finding := self._proved(goal)):
+        left, op, right = goal.stated
+        if left == right and op == "==" and len(goal.equations) == 1:
+            return Finding(Status.ASSUMED, f"it restates {goal.equations[0].origin}")
+        if op != "==" and not self.claim.strict and not goal.note and not _is_self_contained(goal):
+            return None
+        if op == "==" or not goal.equations:
+            self.near_miss = self.near_miss or Finding(Status.UNKNOWN, UNPROVED)
+        finding = self._proved(goal) if goal.is_scalar else None
+        if finding or self.refutation or (goal.is_scalar and op != "=="):
             return finding
-        if self.refutation or (goal.is_scalar and goal.relation.op != "=="):
-            return None
-        from symcons.documents.deriving import derive
-
-        conditions = derive(goal, self.claim.strict, closing, self.deadline)
-        if conditions is None:
-            return None
-        return Finding(Status.DERIVED, goal.note, (*goal.provisos, *conditions))
+        return self._derived(goal, closing)
 
     def _proved(self, goal: Goal) -> Finding | None:
         scalar = Scalar(goal.relation, goal.given, goal.integers)
-        share = 0.6 if self.claim.strict else 0.15
+        share = 0.6 if self.claim.strict else 0.1
         for verdict, extra in attempts(scalar, self.claim.strict, self.deadline, share * self.claim.timeout):
             if verdict.status == Status.PROVED:
                 conditions = (*goal.provisos, *extra)
@@ -122,63 +131,87 @@ class _Decision:
                     break
         return None
 
+    def _derived(self, goal: Goal, closing: bool) -> Finding | None:
+        from symcons.documents.deriving import derive
+
+        found = derive(goal, self.claim.strict, closing, self.deadline)
+        if found is None or not any(holds for _, holds in goal.samples(formal=not closing)):
+            return None
+        if self.claim.strict and (found.convergence or (found.conditions and goal.failures(formal=not closing))):
+            needed = ", ".join([*found.conditions, *found.convergence])
+            self.near_miss = Finding(Status.UNKNOWN, f"computer algebra gives it if {needed}, which is not assumed")
+            return None
+        return Finding(Status.DERIVED, goal.note, (*goal.provisos, *found.conditions, *found.convergence))
+
     def _failure(self) -> Finding:
         goal, claim = self.goal, self.claim
-        if self.is_plausible and not self.refutation and (claim.strict or goal.stated.op == "=="):
-            return Finding(Status.UNKNOWN, "it holds at the sample points, but no proof was found")
+        if self.near_miss and not claim.strict:
+            return self.near_miss if goal.stated.op == "==" or not goal.failures() else self._unexcused()
         if claim.otherwise:
             return claim.otherwise
         if goal.hidden_dependence:
             body, variable, _ = opened(goal.hidden_dependence)
             reason = f"it is not known how {math(body).text} depends on {variable}"
             return Finding(Status.UNKNOWN, reason, suggestion=f"let {latex(body)} = ...")
-        failures = [] if goal.has_opaque_integrand else goal.failures()
-        if not failures and not self.refutation:
-            return Finding(Status.UNKNOWN, _why_unsampled(goal))
-        if excuse := next(excuses(goal, claim), None):
+        if goal.has_opaque_integrand:
+            reason = "it does not follow from linearity, and nothing else is known about the integrand"
+            return self.near_miss or Finding(Status.UNKNOWN, reason)
+        if self.refutation or (goal.failures() and not self._holds_otherwise()):
+            return self._unexcused()
+        divergence = claim.strict and goal.is_analytic and not next(excuses(goal, claim), None)
+        doubtful = [world for world, holds in goal.samples() if holds is None] if divergence else []
+        return counterexample(goal, doubtful) or self.near_miss or Finding(Status.UNKNOWN, _why_unsampled(goal))
+
+    def _holds_otherwise(self) -> bool:
+        """Whether the samples agree once a decimal is rounded or an equation of the text is used."""
+        return any(
+            goal is not self.goal and self._is_plausible(goal, goal.is_analytic) for goal in islice(self._goals(), 8)
+        )
+
+    def _unexcused(self) -> Finding:
+        """The refutation of a goal that fails, unless some reading survives."""
+        goal = self.goal
+        if excuse := next(excuses(goal, self.claim), None):
             return Finding(Status.UNKNOWN, f"it is no identity, but {excuse.reason}", suggestion=excuse.directive)
-        if finding := self.refutation or counterexample(goal, claim.strict):
+        if finding := self.refutation or counterexample(goal, goal.failures()):
             return finding
-        values = shown_values(*failures[0].sides(goal.relation))
-        reason = "estimates of the two sides differ, but no rigorous bound confirms it"
-        return Finding(Status.UNKNOWN, reason, witness=shown_point(failures[0]), values=values)
+        world = goal.failures()[0]
+        values = shown_values(*world.sides(goal.relation))
+        return Finding(Status.UNKNOWN, "no rigorous bound confirms these", witness=shown_point(world), values=values)
+
+
+def _is_self_contained(goal: Goal) -> bool:
+    """An inequality between unrelated symbols is a fact about them, which no added hypothesis should explain."""
+    left, right = symbols(goal.stated.left), symbols(goal.stated.right)
+    return left <= right or right <= left
 
 
 def _why_unsampled(goal: Goal) -> str:
-    if goal.has_opaque_integrand:
-        return "it does not follow from linearity, and nothing else is known about the integrand"
-    samples = [goal.sample(style) for style in STYLES]
-    if not any(world for world, _ in samples):
+    outcomes = [holds for _, holds in goal.samples()]
+    if not outcomes:
         return "no point was found that meets the assumptions"
-    if any(holds for _, holds in samples):
-        return "it holds at the sample points, but no proof was found"
-    return "its sides could not be evaluated at any sample point"
-
-
-def _cited(equation: Equation) -> str:
-    text = math(Relation(equation.left, "==", equation.right)).text
-    return f"{text if len(text) < 60 else math(equation.left).text[:40] + ' = ...'} ({equation.origin})"
+    return UNPROVED if any(outcomes) else "its sides could not be evaluated at any sample point"
 
 
 def _half_unit(term: Term) -> Fraction | None:
-    """Half a unit in the last place of a decimal such as 0.0589, -2.5e-3 or 68.27%."""
+    """Half a unit in the last place of a decimal such as 0.0589 or -2.5 * 10^-3."""
     match term:
         case App("neg", (decimal,)):
             return _half_unit(decimal)
         case App("*", (Num() as decimal, App("**", (Num(base), _)) as scale)) if base == 10 and rational(scale):
             return (_half_unit(decimal) or Fraction(1, 2)) * (rational(scale) or 0)
-        case Num(value, literal) if "." in literal:
+        case Num(literal=literal) if "." in literal:
             return Fraction(1, 2 * 10 ** len(literal.partition(".")[2]))
     return None
 
 
 def _rounded(goal: Goal, rough: bool) -> Goal:
-    """A decimal agrees with whatever rounds to it."""
+    """A decimal agrees with whatever rounds to it. After an approximate sign, so does an integer."""
     left, op, right = goal.stated
     halves = [half for side in (left, right) if (half := _half_unit(side))]
     halves = halves or [Fraction(1, 2)] * (rough and isinstance(right, Num))
-    if op != "==" or not halves or free_variables(*sides(goal.relation)) or goal.holds("unit"):
+    if op != "==" or not halves or free_variables(*sides(goal.relation)) or (goal.is_scalar and goal.holds("unit")):
         return goal
-    near = Goal(Relation(call("Abs", left - right), "<=", Num(max(halves))), goal.setting, goal.provisos)
+    near = Goal(Relation(call("Abs", left - right), "<=", Num(max(halves))), goal.setting, goal.equations)
     near.note = "it agrees to the digits shown"
     return near

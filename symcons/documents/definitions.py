@@ -5,6 +5,7 @@ from itertools import islice
 
 from proofs_check.terms import App, Relation, Term, Var, lift, subterms
 from symcons.documents.claims import Equation
+from symcons.documents.moments import symbols
 from symcons.errors import Undecided
 from symcons.notation.forms import (
     BINDERS,
@@ -63,6 +64,7 @@ class _Unfolding:
 
     def __init__(self, equations: Sequence[Equation]) -> None:
         self.equations = equations[::-1]
+        self.is_plain = any(equation.origin for equation in equations)
         self.used: list[Equation] = []
 
     def of(self, term: Term, bound: frozenset[str] = frozenset(), active: tuple[Term, ...] = ()) -> Term:
@@ -80,8 +82,8 @@ class _Unfolding:
             if getattr(result, "depth", 0) > MAX_DEPTH or next(islice(subterms(result), MAX_SIZE, None), None):
                 raise Undecided("its definitions unfold to too large a formula")
             return result
-        if not isinstance(term, App):
-            return term
+        if not isinstance(term, App) or (is_call(term) and " = " in term.head and self.is_plain):
+            return term  # the equation inside Pr(X = 1) is an event
         if term.head not in BINDERS:
             return App(term.head, tuple(self.of(arg, bound, active) for arg in term.args))
         body, variable, outside = opened(term)
@@ -107,7 +109,7 @@ def variants(relation: Relation, equations: Sequence[Equation]) -> Iterator[tupl
         parts = {part for side in (current.left, current.right) for part in subterms(side)}
         families = {part.head for part in parts if isinstance(part, App) and is_opaque(part)}
         usable = [e for e in equations if e.left in parts or getattr(e.left, "head", "") in families]
-        usable = [e for e in usable if all(e.left != other.left for other in used)]
+        usable = [e for e in usable if all(e.left != other.left for other in used) and _was_used(e, relation)]
         for choice in [*([equation] for equation in reversed(usable)), usable]:
             result, applied = unfolded(current, choice)
             if result not in seen:
@@ -116,6 +118,11 @@ def variants(relation: Relation, equations: Sequence[Equation]) -> Iterator[tupl
                 yield queue[-1]
             if len(seen) > MAX_VARIANTS:
                 return
+
+
+def _was_used(equation: Equation, relation: Relation) -> bool:
+    """Whether the step may have used the equation. An author who puts in a number leaves the symbol behind."""
+    return bool(symbols(equation.right)) or not all(equation.left in subterms(side) for side in relation[::2])  # type: ignore[arg-type]
 
 
 def customary(relation: Relation) -> list[Equation]:

@@ -1,97 +1,147 @@
 """Steps with sums, integrals, limits, derivatives and moments: computer algebra first, and then the prover."""
 
 from collections.abc import Iterator
-from typing import Any
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import sympy
 
-from proofs_check.terms import Relation, Var, lift, variables
-from symcons.documents.algebra import Algebra, Total, termwise, vanishes
+from proofs_check.terms import App, Relation, Term, Var, lift, subterms, variables
+from symcons.documents.algebra import ALGEBRA_ERRORS, Algebra, Strategy, Total, termwise, vanishes
 from symcons.documents.goals import Goal, instances, parts, sides
-from symcons.documents.scalars import Scalar, attempts
-from symcons.notation.forms import heads, is_opaque
-from symcons.notation.reading import COMPARE
+from symcons.documents.scalars import Scalar, attempts, sign_sensitive
+from symcons.errors import InputError
+from symcons.notation.forms import RANGED, free_variables, heads, is_opaque, opened
+from symcons.notation.reading import COMPARE, as_relations
 from symcons.notation.symbolic import from_sympy
 from symcons.notation.typesetting import math
 from symcons.results.base import Status
 from symcons.results.limits import Deadline
 
-# What SymPy raises on input that it cannot handle.
-ALGEBRA_ERRORS = (ArithmeticError, AttributeError, LookupError, NotImplementedError, RecursionError, TypeError, ValueError,
-    sympy.PolynomialError, sympy.PoleError)  # fmt: skip
-POSITIVE = "the arguments of its logarithms, roots and powers are positive"
+SPLITTING = "its logarithms and powers have positive factors"
 
 
-def algebra_for(goal: Goal, **options: bool) -> Algebra:
-    """An algebra that knows which symbols the hypotheses make positive."""
-    scalar = Scalar(goal.relation, [*goal.given, *goal.families], goal.integers)
-    bounded = variables(*sides(*scalar.given))
-    signed = {
-        term.name if isinstance(term, Var) else term.head  # type: ignore[attr-defined]
-        for term, name in scalar.names.items()
-        if name.name in bounded
-        and (isinstance(term, Var) or (is_opaque(term) and any(term in parts(h) for h in goal.families)))
-        and scalar.implies([], Relation(name, ">", lift(0)))
-    }
-    return Algebra(goal.given, goal.integers, signed, **options)
+class Derivation(NamedTuple):
+    """The omitted hypotheses that algebra used, and apart from them those under which a sum or an integral exists."""
+
+    conditions: list[str]
+    convergence: list[str]
 
 
-def derive(goal: Goal, strict: bool, closing: bool, deadline: Deadline) -> list[str] | None:
-    """The omitted hypotheses under which algebra shows the goal to hold; None if it does not."""
-    for options in _strategies(goal, closing):
+def derive(goal: Goal, strict: bool, closing: bool, deadline: Deadline) -> Derivation | None:
+    known = _known_positive(goal)
+    for strategy in _strategies(goal, closing, known):
         deadline.check()
-        try:
-            conditions = _derive(goal, algebra_for(goal, **options), strict, deadline)
-        except ALGEBRA_ERRORS:
-            continue
-        if conditions is not None:
-            return conditions
+        with suppress(*ALGEBRA_ERRORS):
+            algebra = Algebra(goal.given, goal.integers, replace(strategy, positive=strategy.positive | known))
+            added = [Relation(_symbol(name), ">", lift(0)) for name in sorted(strategy.positive)]
+            domain = _shown(goal, algebra, added, strict, deadline)
+            if domain is not None:
+                conditions = [math(h).text for h in added] + [SPLITTING] * strategy.splitting + domain
+                return Derivation(conditions, _unproved(goal, algebra.conditions, added))
     return None
 
 
-def _strategies(goal: Goal, closing: bool) -> Iterator[dict[str, bool]]:
-    found = heads(*sides(goal.relation))
-    has_signs = bool(found & {"log", "sqrt", "**", "Product", "Abs", "Limit"}) or closing
-    is_general = goal.holds("signed", formal=not closing) or goal.given or goal.families or not has_signs
-    for positive in [False] * bool(is_general) + [True] * has_signs:
-        yield {"positive": positive, "closing": closing}
-        if "Sum" in found and (closing or not goal.is_analytic):
-            yield {"positive": positive, "shifting": True}
+def _key(symbol: Term) -> str:
+    return symbol.name if isinstance(symbol, Var) else getattr(symbol, "head", "")
 
 
-def _derive(goal: Goal, algebra: Algebra, strict: bool, deadline: Deadline) -> list[str] | None:
+def _symbol(key: str) -> Term:
+    """A variable, or a typical member of a family."""
+    letters = "xyzuvw" if "(" in key else "ijklmn"
+    return App(key, tuple(Var(letters[k % 6]) for k in range(key.count("#")))) if "#" in key else Var(key)
+
+
+def _known_positive(goal: Goal) -> frozenset[str]:
+    """The variables and the families of data that the hypotheses make positive."""
+    scalar = Scalar(goal.relation, [*goal.given, *goal.families], goal.integers)
+    bounded, members = variables(*sides(*scalar.given)), set(parts(*goal.families))
+    return frozenset(
+        _key(term)
+        for term, name in scalar.names.items()
+        if name.name in bounded and (isinstance(term, Var) or (is_opaque(term) and term in members))
+        if scalar.implies([], Relation(name, ">", lift(0)))
+    )
+
+
+def _strategies(goal: Goal, closing: bool, known: frozenset[str]) -> Iterator[Strategy]:
+    """With no added hypothesis first, and then with the symbols whose sign may matter taken for positive."""
+    relation = goal.relation
+    open_ended = ("Limit", "Product", *(RANGED if closing else ()))
+    within = [*sign_sensitive(relation), *(opened(part)[0] for part in parts(relation) if part.head == "Product")]
+    everywhere = [*within, *(part for part in parts(relation) if part.head in open_ended)]
+    choices = [frozenset[str]()] * bool(goal.given or goal.families or not within or goal.holds("signed", not closing))
+    choices += [frozenset(_signed_symbols(terms, goal)) - known for terms in (within, everywhere)]
+    plans = [Strategy(positive, closing=closing) for positive in dict.fromkeys(choices)]
+    if any(isinstance(term, App) and term.head in ("*", "/", "**", "+") for term in within):
+        plans.append(Strategy(choices[-2], splitting=True, closing=closing))
+    for plan in plans:
+        yield plan
+        if "Sum" in heads(*sides(relation)) and (closing or not goal.is_analytic):
+            yield replace(plan, closing=False, shifting=True)
+
+
+def _signed_symbols(terms: list[Term], goal: Goal) -> set[str]:
+    """Their free variables and opaque terms, but for the indices and arguments of those."""
+    names = free_variables(*sides(goal.relation)) - {"all outcomes"}
+    opaque = {part for term in terms for part in subterms(term) if is_opaque(part)}
+    return (free_variables(*terms) - free_variables(*opaque)) & names | set(map(_key, opaque))
+
+
+def _shown(goal: Goal, algebra: Algebra, added: list[Relation], strict: bool, deadline: Deadline) -> list[str] | None:
+    """What it takes for the reduced sides to be defined, if the goal follows from that; None if it does not."""
     left, right = (algebra.reduced(side, {}) for side in sides(goal.relation))
     op = goal.relation.op
     if sympy.Tuple(left, right).has(sympy.nan, sympy.zoo, sympy.Limit, sympy.AccumBounds):
         return None
-    conditions = [math(condition).text for condition in dict.fromkeys(algebra.conditions)]
-    conditions += [POSITIVE if not algebra.closing else "its parameters are positive"] * algebra.positive
     if left.is_infinite or right.is_infinite:
         is_known = not sympy.Tuple(left, right).has(Total, sympy.core.function.AppliedUndef)
-        return conditions if is_known and _compares_infinite(left, op, right) else None
+        return [] if is_known and COMPARE[op](*(side if side.is_infinite else 0 for side in (left, right))) else None
     if op in ("==", "<=", ">=") and algebra.expanded(left - right) == 0:
-        return conditions
+        return []
+    given = [*(_reduced(hypothesis, algebra) for hypothesis in goal.given), *added, *_relations(algebra.conditions)]
     for relation, bounds in _sufficient(left, op, right, algebra):
-        given = [*_reduced(goal.given, algebra), *bounds]
-        given += [instance for hypothesis in goal.families for instance in instances(hypothesis, relation)]
-        for verdict, extra in attempts(Scalar(relation, given, goal.integers), strict, deadline, deadline.seconds / 5):
+        members = [instance for hypothesis in (*goal.families, *added) for instance in instances(hypothesis, relation)]
+        indices = {name for name in free_variables(*sides(relation)) if name.startswith("#")}
+        scalar = Scalar(
+            relation, [*given, *bounds, *members], goal.integers | indices if _is_discrete(bounds) else goal.integers
+        )
+        for verdict, extra in attempts(scalar, strict, deadline, deadline.seconds / 5):
             if verdict.status == Status.PROVED and not (bounds and any("#" in condition for condition in extra)):
-                return conditions + [condition for condition in extra if "#" not in condition]
-    return conditions if op == "==" and vanishes(left - right, algebra.positive) else None
+                return [condition for condition in extra if "#" not in condition]
+            if verdict.status == Status.REFUTED and not bounds:
+                goal.suspect(scalar.point(verdict))
+    return [] if op == "==" and vanishes(left - right, algebra.strategy.splitting) else None
 
 
-def _compares_infinite(left: Any, op: str, right: Any) -> bool:
-    return bool(COMPARE[op](*(side if side.is_infinite else 0 for side in (left, right))))
+def _is_discrete(bounds: list[Relation]) -> bool:
+    return any(bound.op == "<=" for bound in bounds)
 
 
-def _reduced(given: list[Relation], algebra: Algebra) -> list[Relation]:
-    """Hypotheses about sums must name them as the goal does."""
-    return [
-        Relation(from_sympy(algebra.reduced(left, {})), op, from_sympy(algebra.reduced(right, {})))
-        if heads(left, right) & {"Sum", "Integral", "Product"}
-        else Relation(left, op, right)
-        for left, op, right in given
-    ]
+def _relations(conditions: list[Any]) -> Iterator[Relation]:
+    for condition in conditions:
+        with suppress(InputError):
+            yield from as_relations(condition)
+
+
+def _unproved(goal: Goal, conditions: list[Any], added: list[Relation]) -> list[str]:
+    """Those of SymPy's conditions that the hypotheses are not shown to imply."""
+
+    def follows(link: Relation) -> bool:
+        scalar = Scalar(link, [*goal.given, *added], goal.integers)
+        return scalar.implies([], scalar.relation)
+
+    links = {condition: list(_relations([condition])) for condition in conditions}
+    return [math(condition).text for condition, own in links.items() if not (own and all(map(follows, own)))]
+
+
+def _reduced(hypothesis: Relation, algebra: Algebra) -> Relation:
+    """A hypothesis about sums must name them as the goal does."""
+    left, op, right = hypothesis
+    if not heads(left, right) & {*RANGED}:
+        return hypothesis
+    return Relation(from_sympy(algebra.reduced(left, {})), op, from_sympy(algebra.reduced(right, {})))
 
 
 def _sufficient(left: Any, op: str, right: Any, algebra: Algebra) -> Iterator[tuple[Relation, list[Relation]]]:

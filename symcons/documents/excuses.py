@@ -13,7 +13,7 @@ from symcons.documents.definitions import unfolded, variants
 from symcons.documents.goals import Goal, parts, runs_over_opaque, sides
 from symcons.documents.moments import OUTCOMES, name_of, symbols
 from symcons.documents.scalars import Scalar
-from symcons.documents.worlds import STYLES, World
+from symcons.documents.worlds import Key, World
 from symcons.notation.forms import (
     BINDERS,
     MOMENTS,
@@ -151,7 +151,7 @@ def _agrees_when_rounded(goal: Goal, strict: bool) -> bool:
 def _unstated(goal: Goal, claim: Claim) -> Iterator[Excuse]:
     """With no directives, any hypothesis may have been left out: a step is wrong only if none would mend it."""
     assume = _assumption(goal)
-    if any(goal.holds(style) for style in STYLES):
+    if any(holds for _, holds in goal.samples()):
         yield Excuse("it holds at some points", assume)
     left, op, right = goal.stated
     kinds = (*BINDERS, *MOMENTS)
@@ -183,10 +183,8 @@ def _is_reversed(goal: Goal) -> bool:
 
 
 def _holds_for_indicator(goal: Goal) -> bool:
-    def holds_at(world: World, key: tuple[str, tuple[int, ...]], value: int) -> bool:
-        moved = World(world.style, world.seed, world.integers)
-        moved.chosen = world.chosen | {key: Fraction(value)}
-        return bool(moved.holds(goal.relation))
+    def holds_at(world: World, key: Key, value: int) -> bool:
+        return bool(world.moved({key: Fraction(value)}).holds(goal.relation))
 
     return any(holds_at(w, key, 0) and holds_at(w, key, 1) for w in goal.failures()[:1] for key in list(w.chosen))
 

@@ -1,13 +1,14 @@
 """A step with its definitions unfolded: the hypotheses that bear on it, and how it fares in sample worlds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 from functools import cached_property
 
 from proofs_check.terms import App, Relation, Term, Var, lift, subterms
-from symcons.documents.claims import Setting
+from symcons.documents.claims import Equation, Setting
 from symcons.documents.definitions import unfolded
 from symcons.documents.moments import OUTCOMES, as_integrals, name_of, random_names, symbols
-from symcons.documents.worlds import STYLES, World
+from symcons.documents.worlds import COMMON_STYLES, STYLES, World
 from symcons.notation.forms import (
     BINDERS,
     MOMENTS,
@@ -23,8 +24,10 @@ from symcons.notation.forms import (
     written,
 )
 from symcons.notation.reading import INFINITY
+from symcons.notation.typesetting import math
 
 SEEDS = 4
+MOST_FLIPPED = 6
 FAMILY_INDICES = {"i", "j", "k"}
 
 
@@ -48,17 +51,17 @@ def runs_over_opaque(binder: App) -> bool:
 
 
 class Goal:
-    """`provisos` name what the goal takes for granted beyond the directives, and `note` how it was understood."""
+    """`equations` are those of the text that were used to state it, and `note` says how it was understood."""
 
     note = ""
 
     def __init__(
-        self, stated: Relation, setting: Setting, provisos: Sequence[str] = (), independent: bool = False
+        self, stated: Relation, setting: Setting, equations: Sequence[Equation] = (), independent: bool = False
     ) -> None:
-        self.stated, self.setting, self.provisos = stated, setting, list(provisos)
-        self.random, constants = random_names(stated, setting) if heads(*sides(stated)) & {*MOMENTS} else ((), ())
-        if constants:
-            self.provisos.append(f"{', '.join(sorted(constants))} {'is' if len(constants) == 1 else 'are'} not random")
+        self.stated, self.setting, self.equations = stated, setting, equations
+        self.random, self.constants = random_names(stated, setting)
+        self.supposes_independence = independent
+        self.suspects: list[World] = []
         drawn = {s for side in sides(stated) for s in symbols(side) if name_of(s) in self.random}
         is_declared = any({*self.random} <= group for group in setting.independent)
         self.is_running = bool({getattr(s, "head", "") for s in drawn} & running_families(*sides(stated)))
@@ -73,11 +76,12 @@ class Goal:
         self.given = list(dict.fromkeys(self._flattened(h) for h in given if h not in self.families))
         self.integers = self._integers(relation)
         self._worlds: dict[tuple[str, bool], tuple[World | None, bool | None]] = {}
+        self._flipped: dict[bool, list[tuple[World, bool | None]]] = {}
 
     def _without_moments(self, relation: Relation) -> Relation:
         if not heads(*sides(relation)) & {*MOMENTS}:
             return relation
-        random = {*self.random} or random_names(relation, self.setting)[0]
+        random = random_names(relation, self.setting)[0] - self.constants | self.random
         left, right = (as_integrals(side, random, self.setting, self.is_independent) for side in sides(relation))
         return Relation(left, relation.op, right)
 
@@ -144,8 +148,45 @@ class Goal:
     def holds(self, style: str, formal: bool = False) -> bool | None:
         return self.sample(style, formal)[1]
 
-    def failures(self) -> list[World]:
-        return [world for world, holds in map(self.sample, STYLES) if world and holds is False]
+    def samples(self, formal: bool = False) -> Iterator[tuple[World, bool | None]]:
+        """A world of each style, the moderate one with each sign changed, and any that are suspected."""
+        for style in COMMON_STYLES if self.is_analytic else STYLES:
+            world, holds = self.sample(style, formal)
+            yield from [(world, holds)] if world else []
+        moderate, _ = self.sample("moderate", formal)
+        if moderate and formal not in self._flipped:
+            keys = list(moderate.chosen)[:MOST_FLIPPED]
+            worlds = filter(self.admits, (moderate.moved({key: -moderate.chosen[key]}) for key in keys))
+            self._flipped[formal] = [(world, world.holds(self.relation)) for world in worlds]
+        yield from self._flipped.get(formal, ())
+        yield from ((world, world.holds(self.relation)) for world in self.suspects)
+
+    def admits(self, world: World) -> bool:
+        return all(map(world.holds, self.hypotheses))
+
+    def suspect(self, point: Mapping[str, Fraction]) -> None:
+        """Add a point to the samples."""
+        world = World("moderate", 0, self.integers).moved({(name, ()): value for name, value in point.items()})
+        self.suspects += [world] * self.admits(world)
+
+    def failures(self, formal: bool = False) -> list[World]:
+        return [world for world, holds in self.samples(formal) if holds is False]
+
+    @property
+    def provisos(self) -> list[str]:
+        """What the goal takes for granted beyond the directives."""
+        constants = f"{', '.join(sorted(self.constants))} {'is' if len(self.constants) == 1 else 'are'} not random"
+        independence = f"{', '.join(sorted(self.random))} are independent"
+        return [
+            *map(_cited, self.equations),
+            *[constants] * bool(self.constants),
+            *[independence] * self.supposes_independence,
+        ]
+
+
+def _cited(equation: Equation) -> str:
+    text = math(Relation(equation.left, "==", equation.right)).text
+    return f"{text} ({equation.origin})" if len(text) < 60 else f"the equation of {equation.origin} holds"
 
 
 def _presupposed(relation: Relation) -> Iterator[Relation]:

@@ -40,6 +40,8 @@ def random_names(relation: Relation, setting: Setting) -> tuple[set[str], set[st
         if isinstance(part, App) and part.head in MOMENTS
         for symbol in symbols(part)
     }
+    if not inside:
+        return set(), set()
     everywhere = [part for side in sides for part in subterms(side) if isinstance(part, App)]
     indices = {name_of(s) for part in everywhere if part.head in BINDERS for s in subterms(part.args[1])}
     outside = {name_of(symbol) for side in sides for symbol in symbols(side, inside_moments=False)}

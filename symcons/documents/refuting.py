@@ -1,5 +1,6 @@
 """Counterexamples: a point that the checker confirms, or at which enclosures or exact values of the sides differ."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 
@@ -7,6 +8,7 @@ from flint import arb
 
 from proofs_check.terms import App, Num, Relation, Term, Var, lift
 from symcons.documents.claims import Finding
+from symcons.documents.estimates import is_infinite
 from symcons.documents.goals import Goal, is_analytic
 from symcons.documents.scalars import Scalar
 from symcons.documents.worlds import Bound, Key, World
@@ -22,6 +24,7 @@ from symcons.results.verdict import Verdict
 
 DIGITS = 8
 SECONDS = 2
+MOST_WORLDS = 3
 
 
 def shown_values(left: arb, right: arb) -> tuple[str, str]:
@@ -63,114 +66,88 @@ def confirmed(scalar: Scalar, verdict: Verdict) -> Finding | None:
     return Finding(Status.REFUTED, witness=witness, values=shown_values(left, right), certificate=verdict.certificate)
 
 
-def counterexample(goal: Goal, strict: bool) -> Finding | None:
-    """For a goal that fails in some sample world."""
-    if goal.is_scalar:
-        return _scalar_counterexample(goal, strict)
-    for world in goal.failures():
+def counterexample(goal: Goal, worlds: Sequence[World]) -> Finding | None:
+    """A refutation at one of the worlds, or at a rounder point near it."""
+    for world in worlds[:MOST_WORLDS]:
         for point in (_simplified(goal, world), world):
-            exact = _Exact(point, goal)
-            left, right = exact.sides(goal.relation)
-            gap = left - right
-            if exact.is_exact and (gap > 0 or gap < 0) and not DECIDE[goal.relation.op](gap):
-                reason = "Each outcome in square brackets has probability 1/3." * any(
-                    "@" in k[0] for k in exact.touched
-                )
-                return Finding(Status.REFUTED, reason, witness=shown_point(exact), values=shown_values(left, right))
+            if finding := (_by_checker if goal.is_scalar else _by_values)(goal, point):
+                return finding
     return None
 
 
-def _scalar_counterexample(goal: Goal, strict: bool) -> Finding | None:
+def _by_checker(goal: Goal, world: World) -> Finding | None:
     scalar = Scalar(goal.relation, goal.given, goal.integers)
-    for failing in goal.failures():
-        world = _simplified(goal, failing)
-        pins = [
-            Relation(name, "==", Num(Fraction(float(world.value(term, {}))).limit_denominator(10**6)))
-            for term, name in scalar.names.items()
-            if world.value(term, {}).is_finite()
-        ]
-        verdict = scalar.prove(scalar.relation, pins, SECONDS, only_refute=True)
-        if verdict.status == Status.REFUTED and (finding := confirmed(scalar, verdict)):
-            return finding
-    return None
+    pins = [Relation(name, "==", Num(_nearby(world.value(term, {})))) for term, name in scalar.names.items()]
+    verdict = scalar.prove(scalar.relation, pins, SECONDS, only_refute=True)
+    return confirmed(scalar, verdict) if verdict.status == Status.REFUTED else None
+
+
+def _nearby(value: arb) -> Fraction:
+    return Fraction(float(value)).limit_denominator(10**6) if abs(value) < 1e100 else Fraction()
+
+
+def _by_values(goal: Goal, world: World) -> Finding | None:
+    exact = _Exact(world)
+    left, right = exact.sides(goal.relation)
+    gap = left - right
+    if not exact.is_exact or not (gap > 0 or gap < 0) or DECIDE[goal.relation.op](gap):
+        return None
+    reason = "the outcomes [1], [2] and [3] are equally likely" * any("@" in name for name, _ in exact.touched)
+    return Finding(Status.REFUTED, reason, witness=shown_point(exact), values=shown_values(left, right))
 
 
 def _simplified(goal: Goal, world: World) -> World:
-    """The world with rounder numbers, as far as the goal still fails in it."""
-    simple = World(world.style, world.seed, world.integers)
-    simple.chosen = dict(world.chosen)
-    world.sides(goal.relation)
+    """The world with rounder numbers, as far as the goal fares the same in it."""
+    outcome = world.holds(goal.relation)
     for key in list(world.touched)[: 4 if goal.is_analytic else 30]:
-        value = simple.chosen[key]
-        for rounder in dict.fromkeys(value.limit_denominator(limit) for limit in (1, 2, 4, 10)):
-            simple.chosen[key] = rounder
-            if all(map(simple.holds, goal.hypotheses)) and simple.holds(goal.relation) is False:
-                break
-            simple.chosen[key] = value
-    return simple
+        rounder = dict.fromkeys(world.chosen[key].limit_denominator(limit) for limit in (1, 2, 4, 10))
+        moved = (world.moved({key: value}) for value in rounder if value)
+        world = next((w for w in moved if goal.admits(w) and w.holds(goal.relation) is outcome), world)
+    return world
 
 
 class _Exact(World):
     """A world in which each estimate gives way to an enclosure or an exact value that agrees with it."""
 
-    def __init__(self, world: World, goal: Goal) -> None:
+    def __init__(self, world: World) -> None:
         super().__init__(world.style, world.seed, world.integers)
-        self.chosen, self.goal = world.chosen, goal
-        self.plain = World(world.style, world.seed, world.integers)
-        self.plain.chosen = world.chosen
+        self.chosen, self.plain = world.chosen, world
 
     def binder(self, term: App, bound: Bound) -> arb:
         if term.head not in ("Derivative", "Limit") and not is_analytic(term):
             return super().binder(term, bound)
+        self.plain.work = 0
         estimate = self.plain.value(term, bound)
         self.touched |= self.plain.touched
-        closed = self._numbers(term, bound)
-        with suppress(SymconsError):
-            for value in (_enclosed(closed), None):
-                value = value if value is not None and value.is_finite() else self._closed_form(closed)
-                if value.overlaps(estimate) and not estimate.is_nan() and not value.is_nan():
+        closed = self._at_point(term, bound)
+        for method in (_enclosed, self._closed_form):
+            with suppress(SymconsError):
+                value = method(closed)
+                diverges = is_infinite(value) and estimate.mid() * value > 0 and estimate.rel_accuracy_bits() < 10
+                if (value.overlaps(estimate) or diverges) and not (value.is_nan() or estimate.is_nan()):
                     return value
         return NAN
 
-    def _numbers(self, term: App, bound: Bound) -> Term:
+    def _at_point(self, term: App, bound: Bound) -> Term:
         """The term with exact numbers for its free variables."""
-        values: dict[str, Term] = {}
-        for name in free_variables(term):
-            value = self.value(Var(name), bound)
-            number = Fraction(float(value)).limit_denominator(10**6) if value.is_finite() else Fraction()
-            values[name] = Num(number) if self.value(Num(number), {}).overlaps(value) else Var(name)
-        return replace(term, values)
+        values = {name: self.value(Var(name), bound) for name in free_variables(term)}
+        numbers = {name: Num(_nearby(value)) for name, value in values.items()}
+        return replace(term, {name: n for name, n in numbers.items() if self.number(n).overlaps(values[name])})
 
     def _closed_form(self, term: Term) -> arb:
-        from symcons.documents.algebra import Algebra
-        from symcons.documents.deriving import ALGEBRA_ERRORS
+        from symcons.documents.algebra import ALGEBRA_ERRORS, Algebra, Strategy, with_data
 
-        try:
-            expr = Algebra((), set(), set(), closing=True).reduced(term, {})
-            data = {
-                part: self.chosen[part.name, tuple(map(int, part.args))]
-                for part in expr.atoms(_applied_function())
-                if "(" not in part.name
-            }
-            return ball_of(expr.subs(data), {})
-        except ALGEBRA_ERRORS:
-            return NAN
+        with suppress(*ALGEBRA_ERRORS):
+            return ball_of(with_data(Algebra((), set(), Strategy(closing=True)).reduced(term, {}), self.chosen), {})
+        return NAN
 
 
-def _applied_function() -> type:
-    from sympy.core.function import AppliedUndef
-
-    return AppliedUndef
-
-
-def _enclosed(term: Term) -> arb | None:
+def _enclosed(term: Term) -> arb:
     from symcons.numerics.integrals import integral, series
 
     if not isinstance(term, App) or not is_analytic(term):
-        return None
+        return NAN
     body, variable, ends = opened(term)
     if any(head in BINDERS or "#" in head or head == "Piecewise" for head in heads(body, *ends)):
-        return None
-    with suppress(SymconsError):
-        return (integral if term.head == "Integral" else series)(body, Var(variable), *ends, digits=12).ball
-    return None
+        return NAN
+    return (integral if term.head == "Integral" else series)(body, Var(variable), *ends, digits=12).ball

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from proofs_check.functions import FUNCTIONS
 from proofs_check.terms import App, Num, Relation, Term, Var, lift, substitute, variables
 from symcons.documents.goals import parts, sides
-from symcons.documents.worlds import STYLES, World
+from symcons.documents.worlds import COMMON_STYLES, World
 from symcons.errors import SymconsError
 from symcons.notation.forms import fresh, is_opaque, joined, stem
 from symcons.notation.reading import OPERATORS, as_term, rational
@@ -92,17 +93,18 @@ class Scalar:
                 needed.append(condition)
         return needed
 
-    def sign_sensitive(self) -> list[Var]:
-        """The variables on whose sign the truth of the relation may turn."""
-        sensitive = [part for part in parts(self.relation) if _is_sign_sensitive(part)]
-        terms = [part.args[0] if part.head == "**" else part for part in sensitive]
-        return [Var(name) for name in sorted(variables(*(terms if self.relation.op == "==" else sides(self.relation))))]
+    def point(self, verdict: Verdict) -> dict[str, Fraction]:
+        """The rational values that a counterexample gives to the manuscript's variables."""
+        values = {name: rational(as_term(text)) for name, text in (verdict.witness or {}).items()}
+        plain = {term.name: values.get(name.name) for term, name in self.names.items() if isinstance(term, Var)}
+        return {name: value for name, value in plain.items() if value is not None}
 
 
-def _is_sign_sensitive(part: App) -> bool:
-    if part.head == "**":
-        return not _is_whole(part.args[1])
-    return part.head in (*NEEDS_POSITIVE, "sqrt", "Abs", "factorial", "binomial")
+def sign_sensitive(relation: Relation) -> list[Term]:
+    """The terms on whose sign the truth of an identity may turn."""
+    roots = [part.args[0] for part in parts(relation) if part.head == "**" and not _is_whole(part.args[1])]
+    takers = (*NEEDS_POSITIVE, "sqrt", "Abs", "factorial", "binomial")
+    return roots + [arg for part in parts(relation) if part.head in takers for arg in part.args]
 
 
 def _is_whole(term: Term) -> bool:
@@ -186,7 +188,7 @@ class Attempt(NamedTuple):
 def attempts(scalar: Scalar, strict: bool, deadline: Deadline, seconds: float) -> Iterator[Attempt]:
     """The prover's verdicts under more and more added hypotheses. Each set is known to be met somewhere."""
     for extra in _ladder(scalar, strict):
-        worlds = [world for style in STYLES if (world := scalar.world(extra, style))]
+        worlds = [world for style in COMMON_STYLES if (world := scalar.world(extra, style))]
         if not strict and any(world.holds(scalar.relation) is False for world in worlds):
             continue
         verdict = scalar.prove(scalar.relation, extra, min(seconds, deadline.remaining))
@@ -204,8 +206,9 @@ def _ladder(scalar: Scalar, strict: bool) -> Iterator[list[Relation]]:
         yield []
     if (domain := scalar.domain()) or not strict:
         yield domain
-    if not strict and (sensitive := scalar.sign_sensitive()):
+    terms = sign_sensitive(scalar.relation) if scalar.relation.op == "==" else sides(scalar.relation)
+    if not strict and (sensitive := [Var(name) for name in sorted(variables(*terms))]):
         positive = scalar.domain([Relation(name, ">", ZERO) for name in sensitive])
         yield from [positive] * ({*positive} != {*domain})
-        if scalar.relation.op != "==" or any(part.head == "Abs" for part in parts(scalar.relation)):
+        if len(sensitive) <= 2 and all(isinstance(term, Var) for term in scalar.names):
             yield [*positive, *(Relation(name, "<", ONE) for name in sensitive)]

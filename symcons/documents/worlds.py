@@ -20,15 +20,16 @@ from symcons.notation.reading import INFINITY
 from symcons.results.evaluation import CALLS, DECIDE, NAN
 
 BITS = 640
-MAX_WORK = 400_000
+MAX_WORK = 150_000
 MAX_TERMS = 2000
 REPAIRS = 400
 # The range of the reals, and that of the integers, in each style of world.
 STYLES = {
     "moderate": (0.4, 2.6, 2, 5), "unit": (0.1, 0.9, 2, 5), "large": (1.2, 5, 3, 6), "signed": (-2.5, 2.5, 1, 4),
-    "whole": (1, 6, 1, 6), "least": (0.05, 1.5, 0, 1),
+    "whole": (1, 6, 1, 6), "least": (0.05, 1.5, 0, 1), "wide": (5, 60, 12, 40), "tiny": (0, 0.06, 1, 3),
 }  # fmt: skip
 POSITIVE_STYLES = ("unit", "moderate", "large", "whole")
+COMMON_STYLES = (*POSITIVE_STYLES, "signed", "least")
 Key = tuple[str, tuple[int, ...]]
 Bound = Mapping[str, arb]
 
@@ -62,6 +63,11 @@ class World:
             self.chosen[key] = self._draw(key, random.Random(f"{self.seed}{self.style}{key}"), self.style)
         self.touched[key] = None
         return ball(self.chosen[key])
+
+    def moved(self, values: Mapping[Key, Fraction]) -> "World":
+        world = World(self.style, self.seed, self.integers, self.formal)
+        world.chosen = {**self.chosen, **values}
+        return world
 
     def meet(self, hypotheses: Sequence[Relation]) -> bool:
         """Redraw one symbol of a failing hypothesis at a time, until all hold."""

@@ -17,6 +17,7 @@ from symcons.notation.text import show
 
 RANGED = ("Sum", "Product", "Integral")
 BINDERS = (*RANGED, "Limit", "Derivative", "Subs")
+ARGUMENTS = re.compile(r"(?<![_^])\(")
 MOMENTS = ("Expectation", "Variance", "Covariance")
 
 
@@ -62,7 +63,7 @@ def is_opaque(term: Term) -> bool:
 
 def is_call(term: Term) -> bool:
     """Whether the term is an opaque function's value, as against indexed data."""
-    return isinstance(term, App) and "#" in term.head and bool(re.search(r"(?<![_^])\(", term.head))
+    return isinstance(term, App) and "#" in term.head and bool(ARGUMENTS.search(term.head))
 
 
 def stem(term: Term) -> str:

@@ -23,7 +23,7 @@ COMPOSITES = {
 # A letter, and the number of its arguments, that custom gives a meaning.
 SPECIAL = {
     ("Gamma", 1): "gamma", ("B", 2): "beta", ("psi", 1): "digamma", ("zeta", 1): "zeta", ("Phi", 1): "Phi",
-    ("W", 1): "LambertW", ("I_#", 2): "besseli",
+    ("W", 1): "LambertW", ("I_#", 2): "besseli", ("psi^(#)", 2): "polygamma",
 }  # fmt: skip
 ONLY_UPRIGHT = ("LambertW", "besseli")
 MOMENTS = {
@@ -117,13 +117,11 @@ def arguments(reader: "Grammar") -> tuple[str, list[Term]]:
 def applied(reader: "Grammar", name: "names.Name") -> Term:
     """The value of a function that a symbol names, or of its derivative."""
     pattern, args = arguments(reader)
-    order = names.order(name) if len(args) == 1 else None
-    if order is not None:
-        name = dataclasses.replace(name, primes=0, **({} if name.primes else {"scripts": "", "indices": []}))
-        point = args[0]
-        variable = point.name if isinstance(point, Var) else fresh("t", free_variables(point, *name.indices))
-        value: Term = derivative(_value(reader, name, pattern, [Var(variable)]), variable, order)
-        value = value if isinstance(point, Var) else evaluated(value, variable, point)
+    if len(args) == 1 and name.primes:
+        value = _slope(reader, dataclasses.replace(name, primes=0), lift(name.primes), args[0])
+    elif len(args) == 1 and name.scripts == "^(#)" and name.indices[0] in map(lift, range(1, 9)):
+        reader.conventions.append("a superscript in brackets is taken for the order of a derivative")
+        value = _slope(reader, names.Name(name.letter), name.indices[0], args[0])
     else:
         value = _value(reader, name, pattern, args)
     if not name.power:
@@ -134,6 +132,15 @@ def applied(reader: "Grammar", name: "names.Name") -> Term:
     if power != -lift(1):
         refuse(f"the superscript of {name.letter} is not understood")
     return App(f"{name.letter}inv{name.scripts}({pattern})", (*name.indices, *args))
+
+
+def _slope(reader: "Grammar", name: "names.Name", order: Term, point: Term) -> Term:
+    variable = point.name if isinstance(point, Var) else fresh("t", free_variables(point, *name.indices))
+    function = _value(reader, name, "#", [Var(variable)])
+    if function == call("digamma", Var(variable)):
+        return call("polygamma", order, point)
+    slope = derivative(function, variable, order)
+    return slope if isinstance(point, Var) else evaluated(slope, variable, point)
 
 
 def _value(reader: "Grammar", name: "names.Name", pattern: str, args: list[Term]) -> Term:

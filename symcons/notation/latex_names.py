@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from proofs_check.terms import App, Num, Term, Var, lift
+from proofs_check.terms import App, Term, Var
 from symcons.notation import latex_functions as functions
 from symcons.notation.forms import written
 from symcons.notation.latex_tokens import SPACED, Token, refuse, word
@@ -229,7 +230,8 @@ def _is_called(reader: "Grammar", name: Name) -> bool:
     end = closing(reader.tokens, reader.position)
     if name.letter in FUNCTION_LETTERS and not spaced and key not in words.bare:
         return True
-    inside = {word(token.text) or token.text.lstrip("\\") for token in reader.tokens[reader.position : end]}
+    pairs = pairwise(reader.tokens[reader.position : end + 1])
+    inside = {word(token.text) or token.text.lstrip("\\") for token, after in pairs if after.text != "("}
     if spaced or name.letter in inside:
         return False
     if key in words.called and key in words.bare:
@@ -255,10 +257,3 @@ def _is_one_symbol(texts: list[str]) -> bool:
     if len(core) == 1:
         return starts_symbol(core[0]) or core[0].isdigit() or core[0] == "{"
     return bool(re.fullmatch(r"[0-9.]+", "".join(core)))
-
-
-def order(name: Name) -> Term | None:
-    """The order of the derivative that `f''` or `f^{(3)}` asks for."""
-    if name.scripts == "^(#)" and isinstance(name.indices[0], Num):
-        return name.indices[0]
-    return lift(name.primes) if name.primes else None

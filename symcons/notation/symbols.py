@@ -8,7 +8,7 @@ LETTERS = {name: "\\" + name for name in GREEK_NAMES.split()} | {"eps": r"\varep
 ACCENTS = {name: "\\" + name for name in ("bar", "hat", "tilde", "dot", "check")} | {
     "cal": r"\mathcal", "bb": r"\mathbb", "frak": r"\mathfrak",
 }  # fmt: skip
-FUNCTION_LETTERS = {"f", "g", "h", "F", "G", "Phi", "phi", "varphi", "psi", "Psi", "Gamma", "ell"}
+FUNCTION_LETTERS = {"f", "g", "h", "F", "G", "Phi", "phi", "varphi", "psi", "Psi", "Gamma", "zeta", "ell"}
 SUFFIXES = {"prime": "'", "star": "^{*}"}
 CONSTANTS = {"pi": r"\pi", "E": "e", "oo": r"\infty", "EulerGamma": r"\gamma_{\mathrm{E}}"}
 RELATION_SIGNS = {"<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "==": "=", "!=": r"\ne"}

@@ -213,6 +213,8 @@ def _function(term: App, script: bool) -> str:
             return rf"\binom{{{args[0]}}}{{{args[1]}}}"
         case "loggamma":
             return rf"\log\Gamma{_fenced(args[0])}"
+        case "trigamma":
+            return rf"\psi'{_fenced(args[0])}"
         case "polygamma":
             return rf"\psi^{{({args[0]})}}{_fenced(args[1])}"
         case "besseli" | "besselk":

@@ -63,16 +63,12 @@ data, f = sympy.IndexedBase("y"), sympy.Function("f")
         sympy.Derivative(f(x) * t, (x, 2)),
         f(x + 1) * sympy.Symbol("g") * (x + 2),
         sympy.Piecewise((x, (x > 0) & (t <= 1)), (sympy.oo, True)),
-        sympy.EulerGamma + sympy.besseli(0, x) + sympy.digamma(x),
+        sympy.EulerGamma + sympy.besseli(0, x) + sympy.digamma(x) + sympy.polygamma(2, x),
     ],
     ids=str,
 )
 def test_an_expression_comes_back_whole(expr):
     assert from_latex(math(expr).latex) == expr
-
-
-def test_a_polygamma_comes_back_as_a_derivative():
-    assert from_latex(math(sympy.polygamma(1, x)).latex).doit() == sympy.polygamma(1, x)
 
 
 @pytest.mark.parametrize(
