@@ -22,9 +22,8 @@ from symcons.results.formula import Formula
 
 
 def _pair(p: Any, q: Any, given: Any, integers: Any, timeout: float, *terms: Term) -> Pair:
-    laws = distribution(p), distribution(q)
-    question = Question(laws, given, integers, timeout, terms)
-    return pair_of(*laws, question)
+    question = Question([distribution(p), distribution(q)], given, integers, timeout, terms)
+    return pair_of(question.laws[0], question.laws[1], question)
 
 
 def kl(p: Any, q: Any, given: Any = (), integers: Any = (), timeout: float = TIMEOUT) -> Formula:
@@ -55,6 +54,7 @@ def hellinger2(p: Any, q: Any, given: Any = (), integers: Any = (), timeout: flo
         Math("1 - integral of sqrt(p*q)", r"1 - \int \sqrt{p\,q}"),
         lambda facts: 1 - pair.affinity(S.Half, facts),
         lambda estimator: 1 - pair.estimated_affinity(estimator, arb(0.5)),
+        "w",
     )
 
 
@@ -84,4 +84,5 @@ def renyi(p: Any, q: Any, order: Any, given: Any = (), integers: Any = (), timeo
         ),
         derive,
         estimate,
+        "w",
     )

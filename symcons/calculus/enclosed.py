@@ -7,6 +7,7 @@ from flint import arb, ctx
 
 from symcons.calculus.algebra.facts import Span
 from symcons.calculus.algebra.polynomials import Expr
+from symcons.calculus.held import released
 from symcons.errors import Undecided
 from symcons.notation.symbolic import from_sympy
 from symcons.numerics.integrals import integral, series
@@ -21,7 +22,8 @@ class Enclosed(sympy.AtomicExpr):
 
     def __new__(cls, integrand: Expr, span: Span) -> Any:
         atom = super().__new__(cls)
-        atom.definition = (sympy.Sum if span.discrete else sympy.Integral)(integrand, (span.x, span.low, span.high))
+        body, low, high = (released(part, span.facts.held) for part in (integrand, *span.ends))
+        atom.definition = (sympy.Sum if span.discrete else sympy.Integral)(body, (span.x, low, high))
         atom.known = 0, arb("nan")
         return atom
 

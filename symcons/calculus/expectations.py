@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy
 from flint import arb
-from sympy import Add, Mul, S, Symbol, exp, log
+from sympy import Mul, S, Symbol, exp, log
 
 from proofs_check.terms import Term, Var, substitute, variables
 from symcons.calculus.algebra.cases import piecewise
@@ -14,7 +14,7 @@ from symcons.calculus.algebra.polynomials import Expr
 from symcons.calculus.algebra.signs import POSITIVE
 from symcons.calculus.algebra.tidy import tidy
 from symcons.calculus.confirmation.estimates import Estimator, kinks
-from symcons.calculus.kernels.engine import integrate
+from symcons.calculus.kernels.engine import added, integrate
 from symcons.calculus.kernels.terms import NoRule
 from symcons.calculus.measures import integral
 from symcons.calculus.question import TIMEOUT, Question, finite_or_undefined
@@ -34,7 +34,7 @@ FALLBACK_POINTS = 5
 def expected(f: Expr, law: Distribution, question: Question, facts: Facts) -> Expr:
     """E f(X), not yet tidy. Exponentials in f tilt the kernel, and the rest are its statistics."""
     tilt, rest = _weight_and_factor(facts.reduced(f))
-    return Add(*[integral(piece.density * tilt, rest, piece.span) for piece in question.pieces(law, facts)])
+    return added([integral(piece.density * tilt, rest, piece.span) for piece in question.pieces(law, facts)])
 
 
 def estimated(f: Expr, law: Distribution, estimator: Estimator) -> arb:
@@ -71,6 +71,7 @@ def expectation(
     if variable in law.symbols:
         raise InputError(f"{variable} is both the variable and a parameter; choose another variable")
     question = Question([law], given, integers, timeout, _others([term], variable), variable)
+    (law,) = question.laws
     function = to_sympy(substitute(term, {variable: Var(question.x.name)}))
     name, shown = _averaged(math(term)), math(term * Var("p"))
     return question.answer(
@@ -78,6 +79,7 @@ def expectation(
         Math(f"integral of {shown.text}", rf"\int {shown.latex}"),
         lambda facts: tidy(finite_or_undefined(expected(function, law, question, facts), name.text), facts),
         lambda estimator: estimated(function, law, estimator),
+        "w",
     )
 
 
@@ -92,7 +94,7 @@ def variance(law: Any, given: Any = (), integers: Any = (), timeout: float = TIM
     """The variance, which is infinite wherever the second moment is. Arguments are as for `kl`."""
     law = distribution(law)
     question = Question([law], given, integers, timeout)
-    x = question.x
+    x, (law,) = question.x, question.laws
 
     def derive(facts: Facts) -> Expr:
         second = expected(x**2, law, question, facts)
@@ -114,12 +116,14 @@ def cumulant_generating_function(
     if isinstance(term, Var) and term.name in law.symbols:
         raise InputError(f"{term.name} is both the argument and a parameter; choose another argument")
     question = Question([law], given, integers, timeout, [term])
+    (law,) = question.laws
     tilt, shown = exp(to_sympy(term) * question.x), math(term)
     return question.answer(
         Math(f"K({shown.text})", f"K({shown.latex})"),
         Math(f"log(E[{math(tilt).text}])", rf"\log \mathbb{{E}}\left[{math(tilt).latex}\right]"),
         lambda facts: tidy(log(tidy(expected(tilt, law, question, facts), facts)), facts),
         lambda estimator: estimated(tilt, law, estimator).log(),
+        "w",
     )
 
 

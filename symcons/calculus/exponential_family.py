@@ -43,8 +43,8 @@ class LogDensity:
 
 
 def _question(law: Any, given: Any, integers: Any, timeout: float) -> Question:
-    question = Question([law], given, integers, timeout)
-    question.keep_inside(law, law.symbols - set(question.integers))
+    question = Question([law], given, integers, timeout, holding=False)
+    question.keep_inside(law, law.symbols)
     return question
 
 

@@ -14,6 +14,7 @@ from symcons.calculus.algebra.polynomials import Expr
 from symcons.calculus.algebra.tidy import tidy
 from symcons.calculus.confirmation.estimates import Estimator, formulas
 from symcons.calculus.divergences import kl
+from symcons.calculus.kernels.engine import added
 from symcons.calculus.measures import Cell, cells, integral
 from symcons.calculus.pairs import unless_zero
 from symcons.calculus.question import TIMEOUT, Question, finite_or_undefined
@@ -35,8 +36,8 @@ def _cells(law: Distribution, question: Question, facts: Facts) -> list[Cell]:
 
 def entropy(p: Any, given: Any = (), integers: Any = (), timeout: float = TIMEOUT) -> Formula:
     """The entropy -E_p log p in nats; for a density, the differential entropy. Arguments are as for `kl`."""
-    law = distribution(p)
-    question = Question([law], given, integers, timeout)
+    question = Question([distribution(p)], given, integers, timeout)
+    (law,) = question.laws
     name, definition = Math("H(p)", "H(p)"), Math("-E_p[log(p)]", r"-\mathbb{E}_p \log p")
     if isinstance(law, Dirichlet | MultivariateNormal):
         reference, cross = _reference(law, question.facts)
@@ -54,7 +55,7 @@ def entropy(p: Any, given: Any = (), integers: Any = (), timeout: float = TIMEOU
         found = _cells(law, question, facts)
         if len({cell.span.discrete for cell in found}) > 1:
             raise InputError("a law with both atoms and a density has no entropy")
-        total = Add(*[integral(cell.p, -log(cell.p), cell.span) for cell in found])
+        total = added([integral(cell.p, -log(cell.p), cell.span) for cell in found])
         return tidy(finite_or_undefined(total, "the entropy"), facts)
 
     return question.answer(
@@ -80,7 +81,7 @@ def fisher(
     integers and those that move the support. Other arguments are as for `kl`.
     """
     law = distribution(model)
-    question = Question([law], given, integers, timeout)
+    question = Question([law], given, integers, timeout, holding=not dimension(law))
     names = _parameters(law, question, parameters)
     question.keep_inside(law, set(names))
     shown = [math(Var(name)) for name in names]
@@ -88,7 +89,9 @@ def fisher(
     if dimension(law):
         matrix = _curvature_of_kl(law, names, question)
         return Formula(matrix if len(names) > 1 else matrix[0], (), name, question.conditions, question.integers)
-    found = {pair: _entry(law, *map(Symbol, pair), question) for pair in combinations_with_replacement(names, 2)}
+    found = {
+        pair: _entry(question.laws[0], *map(Symbol, pair), question) for pair in combinations_with_replacement(names, 2)
+    }
     if len(names) == 1:
         return replace(found[names[0], names[0]], name=name)
     matrix = ImmutableMatrix([[(found.get((i, j)) or found[j, i]).expr for j in names] for i in names])
@@ -142,10 +145,10 @@ def _entry(law: Distribution, first: Symbol, second: Symbol, question: Question)
 
     def derive(facts: Facts) -> Expr:
         found = [(cell, *scores(cell)) for cell in _cells(law, question, facts)]
-        both = Add(*[integral(cell.p, one * other, cell.span) for cell, one, other in found])
+        both = added([integral(cell.p, one * other, cell.span) for cell, one, other in found])
         if not both.is_finite and both.is_number:
             return finite_or_undefined(both, "the information")
-        means = [Add(*[integral(row[0].p, row[place], row[0].span) for row in found]) for place in (1, 2)]
+        means = [added([integral(row[0].p, row[place], row[0].span) for row in found]) for place in (1, 2)]
         return tidy(both - means[0] * means[1], facts)
 
     def estimate(estimator: Estimator) -> arb:

@@ -10,7 +10,9 @@ from symcons.calculus.algebra.polynomials import Expr, canonical, line
 from symcons.calculus.algebra.signs import POSITIVE
 from symcons.calculus.algebra.tidy import tidy
 from symcons.calculus.confirmation.estimates import formulas
+from symcons.calculus.held import LARGE
 from symcons.calculus.kernels.engine import integrate
+from symcons.calculus.kernels.record import record
 from symcons.calculus.kernels.terms import NoRule
 from symcons.distributions.laws import Distribution, Mixture, PointMass, Scalar
 from symcons.errors import InputError, Undecided
@@ -44,8 +46,10 @@ def integral(weight: Expr, factor: Expr, span: Span) -> Expr:
     try:
         return integrate(weight, factor, span)
     except NoRule:
-        if Mul(weight, factor).free_symbols.union(*(end.free_symbols for end in span.ends)) - {span.x}:
+        if Mul(weight, factor).free_symbols.union(*(end.free_symbols for end in span.ends)) & span.facts.symbols:
             raise
+        if span.facts.held and not span.facts.solved and all(abs(value) <= LARGE for value in span.facts.held.values()):
+            raise  # the numbers themselves may have a closed form
     from symcons.calculus.enclosed import Enclosed
 
     return Enclosed(weight * factor, span)
@@ -95,9 +99,9 @@ def _normalised(density: Expr, span: Span, law: Distribution) -> Expr:
     if density.has(S.NaN, S.ComplexInfinity):
         raise Impossible(f"{name} is undefined")
     constant, kernel = density.as_independent(span.x, as_Add=False)
-    mark = len(facts.memo.get("moments", ()))
+    mark = len(record(facts))
     total = integral(kernel, S.One, span)
-    del facts.memo.get("moments", [])[mark:]
+    del record(facts)[mark:]
     if total.is_infinite or total is S.NaN:
         raise Impossible(f"{name} is not integrable")
     total = tidy(total, facts)

@@ -12,6 +12,8 @@ from symcons.calculus.algebra.facts import Facts
 from symcons.calculus.algebra.polynomials import Expr
 from symcons.calculus.algebra.tidy import tidy
 from symcons.calculus.confirmation.estimates import Estimator, Integrand
+from symcons.calculus.kernels.engine import added
+from symcons.calculus.kernels.record import record
 from symcons.calculus.kernels.terms import linear_form
 from symcons.calculus.measures import Cell, cells, integral
 from symcons.calculus.question import Question
@@ -75,13 +77,14 @@ class ScalarPair(Pair[Distribution]):
         """None when p has mass where q has none."""
         found = self.cells(facts)
         if any(cell.q == 0 and not cell.is_empty for cell in found):
+            record(facts).append("p has mass where q has none")
             return None
         return [cell for cell in found if cell.q != 0]
 
     def kl(self, facts: Facts) -> Expr:
         if (shared := self._shared(facts)) is None:
             return S.Infinity
-        return tidy(Add(*[integral(cell.p, log(cell.p) - log(cell.q), cell.span) for cell in shared]), facts)
+        return tidy(added([integral(cell.p, log(cell.p) - log(cell.q), cell.span) for cell in shared]), facts)
 
     def kl_variance(self, facts: Facts) -> Expr:
         if (shared := self._shared(facts)) is None:
@@ -89,10 +92,10 @@ class ScalarPair(Pair[Distribution]):
         ratios = [log(cell.p) - log(cell.q) for cell in shared]
         if len(shared) == 1 and facts.symbols:  # a constant adds nothing but length
             ratios = [Add(*[c * s for s, c in linear_form(ratios[0], shared[0].span).items() if s != 1])]
-        second = Add(*[integral(cell.p, ratio**2, cell.span) for cell, ratio in zip(shared, ratios)])
+        second = added([integral(cell.p, ratio**2, cell.span) for cell, ratio in zip(shared, ratios)])
         if second.is_infinite:
             return second
-        first = Add(*[integral(cell.p, ratio, cell.span) for cell, ratio in zip(shared, ratios)])
+        first = added([integral(cell.p, ratio, cell.span) for cell, ratio in zip(shared, ratios)])
         return tidy(second - first**2, facts)
 
     def affinity(self, order: Expr, facts: Facts) -> Expr:
@@ -101,13 +104,16 @@ class ScalarPair(Pair[Distribution]):
                 return S.Infinity
         else:
             shared = [cell for cell in self.cells(facts) if cell.q != 0 and not cell.is_empty]
-        return tidy(Add(*[integral(cell.p**order * cell.q ** (1 - order), S.One, cell.span) for cell in shared]), facts)
+        return tidy(
+            added([integral(cell.p**order * cell.q ** (1 - order), S.One, cell.span) for cell in shared]), facts
+        )
 
 
 class CategoricalPair(Pair[Categorical]):
     """Each category guards its own zero, since k symbols would otherwise need 3^k cases."""
 
     def _rows(self, facts: Facts) -> list[tuple[Expr, Expr]]:
+        record(facts).append("one term for each category, with 0 log 0 = 0")
         these, those = ([facts.reduced(to_sympy(weight)) for weight in law.weights] for law in (self.p, self.q))
         return [(p, q) for p, q in zip(these, those + [S.Zero] * len(these)) if p != 0]
 

@@ -13,11 +13,12 @@ from symcons.calculus.algebra.facts import Facts, Impossible
 from symcons.calculus.algebra.polynomials import Expr
 from symcons.calculus.algebra.signs import SIGNS_OF
 from symcons.calculus.confirmation.checking import Estimate, confirm
+from symcons.calculus.held import LARGE, hold, released
 from symcons.calculus.kernels.terms import NoRule
 from symcons.calculus.measures import Piece, pieces
 from symcons.calculus.steps import Steps
 from symcons.distributions.laws import Distribution, fresh
-from symcons.errors import InputError, Undecided
+from symcons.errors import InputError, TimeLimit, Undecided
 from symcons.notation.reading import INFINITY, as_list, as_relations, as_term
 from symcons.notation.symbolic import to_sympy
 from symcons.notation.text import show
@@ -31,7 +32,10 @@ Derive = Callable[[Facts], Expr]
 
 
 class Question:
-    """The laws' own constraints join the hypotheses. `terms` are any other formulas whose symbols take part."""
+    """The laws' own constraints join the hypotheses. `terms` are any other formulas whose symbols take part.
+
+    `laws` are the laws to derive from: when `holding`, their awkward numbers are symbols until the answer is written.
+    """
 
     def __init__(
         self,
@@ -41,6 +45,7 @@ class Question:
         timeout: float,
         terms: Iterable[Term] = (),
         variable: str = "x",
+        holding: bool = True,
     ) -> None:
         stated = [link for hypothesis in as_list(given) for link in as_relations(hypothesis)]
         relations = [*stated, *(constraint for law in laws for constraint in law.constraints)]
@@ -50,8 +55,12 @@ class Question:
         whole = [*map(_integer_symbol, as_list(integers)), *(term for law in laws for term in law.integers)]
         self.integers = sorted(variables(*whole) & names)
         self.x = Symbol(fresh(variable, names))
-        self.facts = Facts(frozenset(map(Symbol, names)), frozenset(map(Symbol, self.integers)), Deadline(timeout))
-        for relation in [*self.conditions, *(r for r in stated if not variables(r.left, r.right))]:
+        self.laws, held = hold(laws, names | {self.x.name}) if holding else (list(laws), {})
+        self.facts = Facts(
+            frozenset(map(Symbol, names)), frozenset(map(Symbol, self.integers)), Deadline(timeout), held=held
+        )
+        constraints = [c for law in self.laws for c in law.constraints if variables(c.left, c.right) - names]
+        for relation in [*self.conditions, *constraints, *(r for r in stated if not variables(r.left, r.right))]:
             self._assume(relation)
 
     def _assume(self, relation: Relation) -> None:
@@ -76,25 +85,47 @@ class Question:
     def pieces(self, law: Distribution, facts: Facts) -> list[Piece]:
         return pieces(law, self.x, facts)
 
-    def cases(self, derive: Derive, estimate: Estimate | None, points: int = 1) -> list[Case]:
+    def cases(self, derive: Derive, estimate: Estimate, points: int = 1) -> list[Case]:
         if next(self.facts.samples(1), None) is None:
             raise InputError(f"no values were found that meet {', '.join(map(show, self.conditions))}")
         try:
-            cases = derive_by_cases(derive, self.facts)
+            cases = self._derived(derive)
         except Impossible as impossible:
             raise InputError(str(impossible)) from None
         except NoRule as failure:
             raise NoRule(f"no closed form was found: {str(failure)[:200]}. {ADVICE}") from None
         for case in cases:
-            if estimate and not _enclosed(case.value):
+            if not _enclosed(case.value):
                 confirm(case, estimate, self.x, points)
         return cases
 
-    def answer(self, name: Math, definition: Math, derive: Derive, estimate: Estimate | None) -> Formula:
-        """`derive` gives the value under some facts, and `estimate` the value at a point by quadrature."""
+    def _derived(self, derive: Derive) -> list[Case]:
+        """Held numbers may meet a rule that symbols do not, or be a special case themselves."""
+        try:
+            return derive_by_cases(derive, self.facts)
+        except TimeLimit:
+            raise
+        except Undecided:
+            if not (small := {symbol: value for symbol, value in self.facts.held.items() if abs(value) <= LARGE}):
+                raise
+        large = {symbol: value for symbol, value in self.facts.held.items() if symbol not in small}
+        hypotheses, self.facts = (
+            self.facts.hypotheses,
+            replace(self.facts, hypotheses=(), solved={**self.facts.solved, **small}, held=large),
+        )
+        for hypothesis in hypotheses:
+            self.facts = self.facts.assuming(*hypothesis)
+        return derive_by_cases(derive, self.facts)
+
+    def answer(self, name: Math, definition: Math, derive: Derive, estimate: Estimate, weight: str = "p") -> Formula:
+        """`derive` gives the value under some facts, and `estimate` the value at a point by quadrature.
+
+        The steps call the function that the statistics are integrated against by the letter `weight`.
+        """
         expr, main, shared = piecewise(self.cases(derive, estimate), self.facts)
+        expr, *shared = (released(part, self.facts.held) for part in (expr, *shared))
         conditions = [*self.conditions, *(link for relation in shared for link in as_relations(relation))]
-        formula = Formula(expr, Steps(name, definition, main), name, conditions, self.integers)
+        formula = Formula(expr, Steps(name, definition, main, weight), name, conditions, self.integers)
         if not (atoms := _enclosed(expr)):
             return formula
         if expr.free_symbols:

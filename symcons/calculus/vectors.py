@@ -14,6 +14,7 @@ from symcons.calculus.algebra.polynomials import Expr
 from symcons.calculus.algebra.signs import POSITIVE
 from symcons.calculus.algebra.tidy import tidy
 from symcons.calculus.confirmation.estimates import Estimator
+from symcons.calculus.kernels.record import record
 from symcons.calculus.pairs import CategoricalPair, Pair, ScalarPair
 from symcons.calculus.question import Question
 from symcons.distributions.laws import Categorical, Distribution, Named
@@ -36,6 +37,7 @@ class DirichletPair(Pair[Dirichlet]):
     """The kernel prod x_i^(a_i - 1) integrates to B(a). Tilting a_i gives the moments of log x_i."""
 
     def _alphas(self, facts: Facts) -> tuple[list[Expr], list[Expr]]:
+        record(facts).append("by the Dirichlet kernel, whose integral is a ratio of gamma functions")
         return entries(self.p.alpha, facts), entries(self.q.alpha, facts)
 
     def kl(self, facts: Facts) -> Expr:
@@ -92,6 +94,7 @@ class NormalPair(Pair[MultivariateNormal]):
     """The Gaussian kernel in matrix form. Each summand is tidied alone, since their sum expands into pages."""
 
     def _parts(self, facts: Facts) -> tuple[Matrix, Matrix, Matrix]:
+        record(facts).append("by the Gaussian kernel, completing the square in matrix form")
         shift = Matrix(entries(self.p.mean, facts)) - Matrix(entries(self.q.mean, facts))
         return shift, covariance(self.p, facts), covariance(self.q, facts)
 

@@ -67,7 +67,7 @@ CALLS: dict[str, Callable[..., arb]] = {name: function.ball for name, function i
     "zeta_derivative": _zeta_derivative,
     "real_dilogarithm": lambda real, imaginary: acb(real, imaginary).polylog(2).real,
     "harmonic": _harmonic,
-    "LambertW": lambda x, *branch: x.lambertw(-int(branch[0].unique_fmpz()) if branch else 0),
+    "LambertW": lambda x, *branch: x.lambertw(int(branch[0].unique_fmpz()) if branch else 0),
     "polygamma": _through_complex(lambda order, x: x.polygamma(order)),
     "polylog": _through_complex(lambda order, x: x.polylog(order)),
     "elliptic_k": _through_complex(acb.elliptic_k),

@@ -5,12 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import sympy
 from flint import arb
 
 from proofs_check.balls import precision
-from proofs_check.terms import Relation
+from proofs_check.terms import App, Relation, variables
 from symcons.errors import InputError, Undecided
-from symcons.notation.reading import as_term, rational
+from symcons.notation.reading import as_term
+from symcons.notation.symbolic import from_sympy, to_sympy
+from symcons.notation.symbols import RELATION_SIGNS
 from symcons.notation.text import show
 from symcons.notation.typesetting import Math, math
 from symcons.results.base import Result, Status
@@ -55,10 +58,6 @@ class Formula(Result):
 
     def _point(self, values: Mapping[str, Any]) -> dict[Any, Any]:
         """The values as exact SymPy numbers, once they are seen to be allowed."""
-        import sympy
-
-        from symcons.notation.symbolic import to_sympy
-
         conditions = [(c, to_sympy(c.left) - to_sympy(c.right)) for c in self.conditions]
         known = {s.name for expr in (self.expr, *(gap for _, gap in conditions)) for s in expr.free_symbols}
         if missing := {symbol.name for symbol in self.expr.free_symbols} - set(values):
@@ -99,12 +98,12 @@ class Formula(Result):
         blocks: list[Block] = []
         if self.expr.is_Piecewise:
             (_, usual), *others = self.expr.args
-            rows = [(math(value), "otherwise" if when.is_Atom else math(when)) for value, when in others]
-            blocks += [Paragraph("This holds when ", math(usual), ". Elsewhere:"), Table(["value", "when"], rows)]
-        stated = [math(c) for c in self.conditions if rational(c.left) is None or rational(c.right) is None]
-        if stated:
-            listed = [part for condition in stated for part in (condition, ", ")][:-1]
-            blocks.append(Paragraph("Throughout, ", *listed, "."))
+            rows = [
+                (math(main_branch(value)), "otherwise" if when.is_Atom else _region(when)) for value, when in others
+            ]
+            blocks += [Paragraph("This holds when ", _region(usual), ". Elsewhere:"), Table(["value", "when"], rows)]
+        if self.conditions:
+            blocks.append(Paragraph("Throughout, ", chained(self.conditions), "."))
         return blocks
 
     def _derivation(self) -> list[Block]:
@@ -130,6 +129,41 @@ class Formula(Result):
             value = self.at()
             data["value"] = value.to_json() if isinstance(value, Enclosure) else {"value": shown.text}
         return data
+
+
+def chained(relations: Sequence[Relation]) -> Math:
+    """The relations in a list, with two bounds on one term as a chain: 0 < p < 1, s > 0."""
+    rising = {r: r if "<" in r.op else Relation(r.right, r.op.replace(">", "<"), r.left) for r in relations}
+    shown = []
+    while rising:
+        first = next(iter(rising))
+        one = rising.pop(first)
+        links = [(one, other, key) if one.right == other.left else (other, one, key) for key, other in rising.items()]
+        for low, high, key in links:
+            if low.right == high.left and variables(low.right) and "<" in low.op and "<" in high.op:
+                start, end = math(low), math(high.right)
+                shown.append(
+                    Math(f"{start.text} {high.op} {end.text}", f"{start.latex} {RELATION_SIGNS[high.op]} {end.latex}")
+                )
+                del rising[key]
+                break
+        else:
+            shown.append(
+                math(
+                    first
+                    if variables(first.left) or "<" not in first.op
+                    else Relation(first.right, first.op.replace("<", ">"), first.left)
+                )
+            )
+    return Math(", ".join(part.text for part in shown), r",\ ".join(part.latex for part in shown))
+
+
+def _region(condition: Any) -> Math:
+    parts = condition.args if type(condition).__name__ == "And" else [condition]
+    if not all(part.is_Relational for part in parts):
+        return math(condition)
+    terms = [from_sympy(part) for part in parts]
+    return chained([Relation(term.args[0], term.head, term.args[1]) for term in terms if isinstance(term, App)])
 
 
 def main_branch(expr: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 import sympy
@@ -10,14 +11,14 @@ from sympy import Abs, Add, And, Or, Piecewise, S, exp, gamma, log, loggamma, po
 from proofs_check.balls import precision
 from symcons.calculus.algebra.facts import Facts, Impossible, Split
 from symcons.calculus.algebra.polynomials import Expr, factored, line
+from symcons.calculus.algebra.proving import excludes
 from symcons.calculus.algebra.sampling import Hypothesis, Point, Signs
-from symcons.calculus.algebra.signs import ANY, NEGATIVE, SIGNS_OF, ZERO, times
+from symcons.calculus.algebra.signs import ANY, NEGATIVE, RELATION_OF, ZERO, times
 from symcons.calculus.algebra.tidy import tidy
 from symcons.errors import Undecided
 from symcons.results.evaluation import ball_of
 
 MAX_SPLITS = 14
-RELATION_OF = {signs: op for op, signs in SIGNS_OF.items()}
 
 
 @dataclass(frozen=True)
@@ -60,8 +61,6 @@ def _feasible(split: Split, facts: Facts) -> list[Signs]:
     """The parts of a split, without those that the prover excludes."""
     key = ("feasible", split.factor, *split.parts)
     if key not in facts.memo:
-        from symcons.calculus.algebra.proving import excludes
-
         seen = facts.sampled(split.factor) if len(split.parts) > 1 and not _is_free(split.factor, facts) else ANY
         facts.memo[key] = [part for part in split.parts if part & seen or not excludes(facts, split.factor, part)]
     return facts.memo[key]
@@ -70,7 +69,8 @@ def _feasible(split: Split, facts: Facts) -> list[Signs]:
 def _is_free(factor: Expr, facts: Facts) -> bool:
     """Linear in symbols whose hypotheses are linear too, so that what is evident is all there is to know."""
     gaps = [factor, *(gap for gap, _ in facts.hypotheses if gap.free_symbols & factor.free_symbols)]
-    return all(term.is_Symbol or term is S.One for gap in gaps for term in gap.as_coefficients_dict())
+    terms = {term for gap in gaps for term in gap.as_coefficients_dict()}
+    return terms <= {S.One, *facts.symbols}
 
 
 def _hazards(expr: Expr) -> Iterator[Expr]:
@@ -194,9 +194,9 @@ def essential(conditions: Sequence[Hypothesis], facts: Facts) -> list[Hypothesis
     kept = list(conditions)
     for condition in conditions if len(conditions) > 1 else ():
         others = [other for other in kept if other != condition]
-        if condition[1] != ZERO and all(signs != ZERO for _, signs in others):
-            stronger = replace(facts, hypotheses=(*facts.hypotheses, *others))
-            kept = others if stronger.possible(condition[0]) <= condition[1] else kept
+        stronger = reduce(lambda known, other: known.assuming(*other), others, facts)
+        if condition[1] != ZERO and stronger.possible(stronger.reduced(condition[0])) <= condition[1]:
+            kept = others
     return kept
 
 
@@ -207,7 +207,8 @@ def piecewise(cases: Sequence[Case], facts: Facts) -> tuple[Expr, Case, list[Any
     regions: dict[Expr, list[Any]] = {}
     for case in ordered:
         own = essential([condition for condition in case.conditions if condition not in shared], facts)
-        regions.setdefault(case.value, []).append(own)
+        value = case.value if case.facts.solved else next((v for v in regions if _serves(v, case)), case.value)
+        regions.setdefault(value, []).append(own)
     *first, last = regions
     pairs = [(value, Or(*[And(*[relation(*c) for c in own]) for own in regions[value]])) for value in first]
     expr = Piecewise(*pairs, (last, True), evaluate=False) if pairs else last

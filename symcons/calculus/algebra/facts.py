@@ -42,13 +42,17 @@ class Impossible(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Facts:
-    """Each hypothesis bounds the sign of an expression. `solved` holds the symbols that equalities have removed."""
+    """Each hypothesis bounds the sign of an expression. `solved` holds the symbols that equalities have removed.
+
+    `held` symbols stand for numbers, and are not among the `symbols`.
+    """
 
     symbols: frozenset[Expr]
     integers: frozenset[Expr]
     deadline: Deadline
     hypotheses: tuple[Hypothesis, ...] = ()
     solved: Mapping[Expr, Expr] = field(default_factory=dict)
+    held: Mapping[Expr, Expr] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.deadline.check()
@@ -62,23 +66,23 @@ class Facts:
     def _table(self) -> SignTable:
         known: dict[Expr, Signs] = {}
         for gap, signs in self.hypotheses:
-            _learn(known, gap, signs)
+            _learn(known, self.held, gap, signs)
             if len(signs) == 1 and signs != ZERO and self.is_integer(gap):
                 (sign,) = signs
-                _learn(known, gap - sign, signs | ZERO)
-        return SignTable(known)
+                _learn(known, self.held, gap - sign, signs | ZERO)
+        return SignTable(known, self.held)
 
     def is_integer(self, expr: Expr) -> bool:
         if expr.is_Add or expr.is_Mul:
             return all(map(self.is_integer, expr.args))
-        return bool(expr.is_Integer or expr in self.integers)
+        return bool(self.held.get(expr, expr).is_Integer or expr in self.integers)
 
     def reduced(self, expr: Expr) -> Expr:
         return expr.xreplace(self.solved) if self.solved else expr
 
     def assuming(self, gap: Expr, signs: Signs) -> "Facts":
         gap = self.reduced(gap)
-        if not gap.free_symbols:
+        if not gap.free_symbols & self.symbols:
             if not self.possible(gap) & signs:
                 raise Impossible("the hypotheses contradict one another")
             return self
@@ -92,7 +96,9 @@ class Facts:
 
     def _solution(self, gap: Expr) -> dict[Expr, Expr]:
         """The last symbol that `gap = 0` fixes, if there is one."""
-        for symbol in sorted(gap.free_symbols, key=lambda s: (s not in self.integers, s.name), reverse=True):
+        for symbol in sorted(
+            gap.free_symbols & self.symbols, key=lambda s: (s not in self.integers, s.name), reverse=True
+        ):
             constant, *middle, leading = coefficients(gap, symbol) or (S.Zero, S.Zero)
             if any(c != 0 for c in middle) or 0 in self.possible(leading):
                 continue
@@ -107,7 +113,7 @@ class Facts:
 
     def note(self, expr: Expr, signs: Signs) -> None:
         """Record a consequence of the facts that is known from a theorem, and is not evident."""
-        _learn(self._table.known, expr, signs)
+        _learn(self._table.known, self.held, expr, signs)
         self._table.found.clear()
 
     def possible(self, expr: Expr) -> Signs:
@@ -146,7 +152,7 @@ class Facts:
         if (simpler := same_sign(factor)) is not None and count % 2:
             parts = parts if len(unsettled) == 1 and NONZERO in parts else [POSITIVE, NEGATIVE, ZERO]
             self._within(simpler, parts)
-        if not factor.free_symbols:
+        if not factor.free_symbols & self.symbols:
             raise Undecided(f"{factor} cannot be told from zero")
         if count % 2 == 0 or NONZERO in parts:
             parts = [NONZERO, ZERO]
@@ -160,7 +166,7 @@ class Facts:
     @cached_property
     def _stream(self) -> tuple[list[Point], Iterator[Point]]:
         free = sorted(self.symbols - set(self.solved), key=lambda symbol: symbol.name)
-        return [], points(free, self.hypotheses, self.integers)
+        return [], points(free, self.hypotheses, self.integers, self._table.point)
 
     def samples(self, count: int = SAMPLES) -> Iterator[Point]:
         """Points that meet the facts, without the solved symbols. There are fewer where few are found."""
@@ -187,13 +193,13 @@ class Facts:
         return min(signs) if len(signs) == 1 else 0
 
 
-def _learn(known: dict[Expr, Signs], gap: Expr, signs: Signs) -> None:
+def _learn(known: dict[Expr, Signs], held: Mapping[Expr, Expr], gap: Expr, signs: Signs) -> None:
     """Record what the sign of `gap` says of its one factor of unknown sign."""
     if gap.is_Symbol:
         known[gap] = known.get(gap, ANY) & signs
         return
     content, factors = factored(gap)
-    table = SignTable(dict(known))
+    table = SignTable(dict(known), held)
     unsettled = [(f, k) for f, k in factors if len(factors) == 1 or len(table.of(f)) > 1]
     if 0 not in signs:
         known.update({f: known.get(f, ANY) & NONZERO for f, _ in unsettled})

@@ -11,7 +11,15 @@ import sympy
 from sympy import Abs, Add, E, Mul, S, cos, digamma, exp, gamma, log, loggamma, polygamma, sin
 
 from symcons.calculus.algebra.facts import Facts, Span
-from symcons.calculus.algebra.polynomials import MAX_DEGREE, Expr, canonical, collected, factored, is_small_power
+from symcons.calculus.algebra.polynomials import (
+    MAX_DEGREE,
+    Expr,
+    Factors,
+    canonical,
+    collected,
+    factored,
+    is_small_power,
+)
 from symcons.calculus.algebra.signs import POSITIVE
 
 Scope = Facts | Span
@@ -102,6 +110,8 @@ def _oriented(factor: Expr, scope: Scope) -> Powers:
 def _of_sum(total: Expr, scope: Scope) -> Powers:
     """Sums in the variable are not split further than their multiplicities ask, so 1 - x^2 stays whole."""
     content, factors = factored(total)
+    if not _moves(total, scope):
+        _remember_sign(total, factors, _facts(scope))
     parts = [powers(content, scope)]
     moving: dict[int, Expr] = {}
     for factor, count in factors:
@@ -111,6 +121,13 @@ def _of_sum(total: Expr, scope: Scope) -> Powers:
             parts.append(scaled(_oriented(factor, scope) if factor.is_Add else powers(factor, scope), S(count)))
     parts += [scaled(_oriented(canonical(factor), scope), S(count)) for count, factor in moving.items()]
     return merged(*parts)
+
+
+def _remember_sign(total: Expr, factors: Factors, facts: Facts) -> None:
+    """A sum of positive terms may not look it once it is multiplied out."""
+    if any(factor.is_Add and len(facts.possible(factor)) > 1 for factor, _ in factors):
+        if len(signs := facts.possible(total)) == 1:
+            facts.note(total, signs)
 
 
 def _exponential(argument: Expr, scope: Scope) -> Powers:

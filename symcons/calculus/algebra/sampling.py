@@ -13,7 +13,7 @@ from symcons.results.evaluation import ball_of
 Point = dict[Expr, arb]
 Signs = frozenset[int]
 Hypothesis = tuple[Expr, Signs]
-BITS = 96
+BITS, HELD_BITS = 96, 512
 RESTARTS = 60
 
 
@@ -24,13 +24,20 @@ def sign_at(expr: Expr, point: Mapping[Expr, arb]) -> int | None:
         return 1 if ball > 0 else -1 if ball < 0 else 0 if ball.is_zero() else None
 
 
-def points(symbols: Sequence[Expr], hypotheses: Sequence[Hypothesis], integers: frozenset[Expr]) -> Iterator[Point]:
+def held_point(held: Mapping[Expr, Expr]) -> Point:
+    with precision(HELD_BITS):
+        return {symbol: ball_of(value, {}) for symbol, value in held.items()}
+
+
+def points(
+    symbols: Sequence[Expr], hypotheses: Sequence[Hypothesis], integers: frozenset[Expr], start: Point
+) -> Iterator[Point]:
     """The first few are moderate, and keep away from the edges; later ones spread over more scales."""
     chance = random.Random(len(symbols))
     failures = found = 0
     while failures < RESTARTS:
         order = list(symbols) if failures < 2 else chance.sample(symbols, len(symbols))
-        point: Point = {}
+        point = dict(start)
         for symbol in order:
             known = {*point, symbol}
             binding = [h for h in hypotheses if symbol in h[0].free_symbols and h[0].free_symbols <= known]

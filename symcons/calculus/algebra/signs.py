@@ -1,17 +1,19 @@
 """The signs that an expression can take, as far as its form and a table of known factors show."""
 
 import itertools
+from collections.abc import Mapping
 from functools import reduce
 
 from sympy import Mul, S, exp, log
 
 from symcons.calculus.algebra.polynomials import Expr, factored
-from symcons.calculus.algebra.sampling import Signs, sign_at
+from symcons.calculus.algebra.sampling import Signs, held_point, sign_at
 
 POSITIVE, NEGATIVE, ZERO = frozenset({1}), frozenset({-1}), frozenset({0})
 NONNEGATIVE, NONPOSITIVE, NONZERO = POSITIVE | ZERO, NEGATIVE | ZERO, POSITIVE | NEGATIVE
 ANY = NONZERO | ZERO
 SIGNS_OF = {">": POSITIVE, ">=": NONNEGATIVE, "<": NEGATIVE, "<=": NONPOSITIVE, "==": ZERO, "!=": NONZERO}
+RELATION_OF = {signs: op for op, signs in SIGNS_OF.items()}
 ODD = ("erf", "erfi", "atan", "sinh", "tanh", "asinh", "asin", "atanh")
 ALWAYS_POSITIVE = ("exp", "cosh", "erfc")
 POSITIVE_ON_POSITIVES = ("gamma", "beta", "besseli", "uppergamma", "lowergamma", "expint", "besselk")
@@ -59,9 +61,11 @@ def _logarithm(power: Expr) -> Expr:
 
 
 class SignTable:
-    """`known` holds irreducible factors, as `factored` returns them."""
+    """`known` holds irreducible factors, as `factored` returns them. Symbols in `held` stand for numbers."""
 
-    def __init__(self, known: dict[Expr, Signs]) -> None:
+    def __init__(self, known: dict[Expr, Signs], held: Mapping[Expr, Expr]) -> None:
+        self.held = held
+        self.point = held_point(held)
         self.known = known
         self.found: dict[Expr, Signs] = {}
 
@@ -74,8 +78,11 @@ class SignTable:
         return self.found[expr]
 
     def _of(self, expr: Expr) -> Signs:
-        if not expr.free_symbols and (sign := sign_at(expr, {})) is not None:
-            return frozenset({sign})
+        if expr.free_symbols <= self.held.keys():
+            if (sign := sign_at(expr, self.point)) is not None:
+                return frozenset({sign})
+            if expr.free_symbols and expr.is_polynomial() and (exact := expr.xreplace(self.held)).is_Rational:
+                return self.of(exact)
         if expr.is_Mul:
             return reduce(times, map(self.of, expr.args))
         if expr.is_Pow and expr.exp.is_Integer:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from sympy import Add, E, Mul, S, beta, cos, exp, gamma, log, loggamma, sin, sqrt
+from sympy import Add, E, Mul, Pow, S, beta, cos, exp, gamma, log, loggamma, sin, sqrt
 from sympy.simplify.fu import TR10i
 
 from symcons.calculus.algebra.facts import Facts
@@ -35,7 +35,7 @@ def tidy(expr: Expr, facts: Facts) -> Expr:
 def _arranged(expr: Expr, facts: Facts) -> Expr:
     if expr.is_Atom:
         return expr
-    result = _Layout(facts).ratio(ratio(expr))
+    result = _Layout(facts).with_square(ratio(expr))
     return TR10i(result) if result.has(sin) and result.has(cos) else result
 
 
@@ -59,6 +59,24 @@ class _Layout:
             return summed
         return min(summed, self.product(whole), key=size)
 
+    def with_square(self, whole: Ratio) -> Expr:
+        """The shorter of the plain layout and those that complete a square, as in (m - E log X)^2 + Var log X."""
+        best = self.ratio(whole)
+        for place, atom in enumerate(whole.atoms if 4 < len(whole.top) <= MAX_REGROUPED else ()):
+            if not atom.is_Symbol or whole.top.degrees()[place] != 2 or whole.bottom.degrees()[place]:
+                continue
+            slope = whole.top.derivative(place)
+            curvature = slope.derivative(place)
+            square, rest = (
+                whole.over(slope * slope, 2 * curvature * whole.bottom),
+                2 * curvature * whole.top - slope * slope,
+            )
+            if len(curvature) == 1 and len(slope) > 2 and len(rest) < len(whole.top) - len(slope):
+                return min(
+                    best, self.product(square) + self.ratio(whole.over(rest, 2 * curvature * whole.bottom)), key=size
+                )
+        return best
+
     def summand(self, whole: Ratio, key: tuple[int, ...], coefficient: Polynomial) -> tuple[Expr, Expr]:
         """A coefficient, and the logarithm that it multiplies, if any."""
         part = whole.over(coefficient * whole.top.context().term(exp_vec=key), whole.bottom)
@@ -79,20 +97,26 @@ class _Layout:
             key = canonical(coefficient)
             side = -1 if (canonical(-key), atom.func) in groups else 1
             groups.setdefault((canonical(side * key), atom.func), (coefficient, {}))[1][atom.args[0]] = S(side)
+        for key in [
+            key for key, (_, parts) in groups.items() if key[0].is_Integer and all(b.is_Rational for b in parts)
+        ]:
+            if unit := groups.get((S.One, log)) or groups.get((S.NegativeOne, log)):  # 2 log 2 joins a plain logarithm
+                if abs(key[0]) in (2, 3):
+                    unit[1].update({base: side * key[0] * unit[0] for base, side in groups.pop(key)[1].items()})
         for (_, function), (coefficient, parts) in groups.items():
             negative = coefficient.could_extract_minus_sign() or self.facts.orientation(coefficient) < 0
-            if negative and S.NegativeOne in parts.values() and self.facts.orientation(coefficient) <= 0:
+            if negative and min(parts.values()) < 0 and self.facts.orientation(coefficient) <= 0:
                 coefficient, parts = -coefficient, {argument: -side for argument, side in parts.items()}
             plain.append(coefficient * self.logarithm(function, parts))
         return Add(*plain)
 
     def logarithm(self, function: type, parts: Powers) -> Expr:
         if function is log:
-            return log(Mul(*[_arranged(argument, self.facts) ** side for argument, side in parts.items()]))
+            return _log_of({_arranged(argument, self.facts): side for argument, side in parts.items()})
         gammas = _with_betas({gamma(argument): side for argument, side in parts.items()})
-        betas = Mul(*[base**side for base, side in gammas.items() if isinstance(base, beta)])
+        betas = {base: side for base, side in gammas.items() if isinstance(base, beta)}
         rest = [side * self.atom(loggamma(g.args[0])) for g, side in gammas.items() if isinstance(g, gamma)]
-        return Add(log(betas), *rest)
+        return Add(_log_of(betas), *rest)
 
     def by_denominator(self, whole: Ratio) -> Expr:
         """Fractions that each have as small a denominator as plain grouping gives."""
@@ -112,30 +136,33 @@ class _Layout:
     def product(self, whole: Ratio) -> Expr:
         if whole.top.is_zero():
             return S.Zero
-        content, factors = whole.factors()
+        content, factors = self.oriented(whole)
         sums: list[Expr] = []
         parts: Powers = {}
         for factor, count in factors:
             shown = whole.expr(factor)
-            if len(factor) == 1:
+            if len(factor) == 1 or any(atom.is_Pow and atom.base == shown for atom in whole.atoms):
                 base, exponent = shown.as_base_exp()
                 parts[base] = parts.get(base, S.Zero) + exponent * count
-                continue
-            if self.facts.orientation(shown) < 0 or (
-                content < 0 and count % 2 and not self.facts.orientation(shown) and _is_mixed(factor)
-            ):
-                factor, shown, content = -factor, -shown, content * (-1) ** (count % 2)
-            if any(atom.is_Pow and atom.base == shown for atom in whole.atoms):
-                parts[shown] = parts.get(shown, S.Zero) + count
             else:
                 sums.append(self.polynomial(whole, factor) ** count)
         return _times(content, *sums, *self.assembled(parts))
+
+    def oriented(self, whole: Ratio) -> tuple[Expr, list[tuple[Polynomial, int]]]:
+        """Factors are positive where their sign is known, and a difference of unknown sign takes up a minus."""
+        content, factors = whole.factors()
+        sides = [self.facts.orientation(whole.expr(f)) if len(f) > 1 else 1 for f, _ in factors]
+        content *= (-1) ** sum(count % 2 for (_, count), side in zip(factors, sides) if side < 0)
+        free = [i for i, (f, count) in enumerate(factors) if not sides[i] and count % 2 and _is_mixed(f)]
+        if content < 0 and free:
+            content, sides[free[0]] = -content, -1
+        return content, [(-f if side < 0 else f, count) for (f, count), side in zip(factors, sides)]
 
     def assembled(self, parts: Powers) -> list[Expr]:
         """Powers with one exponent share it: (s1/s2)^a."""
         factors = []
         shared: dict[Expr, list[Expr]] = {}
-        for base, exponent in _with_betas(parts).items():
+        for base, exponent in _with_betas(self.absorbed(parts)).items():
             exponent = canonical(exponent)
             if base is E:
                 factors.append(exp(_arranged(exponent, self.facts)))
@@ -152,6 +179,21 @@ class _Layout:
                 inner, power = 1 / inner, -power
             factors.append(sqrt(inner) if power is S.Half else inner**power)
         return factors
+
+    def absorbed(self, parts: Powers) -> Powers:
+        """A sum to a symbolic power takes in the bases whose exponents are multiples of its own, if that is shorter."""
+        for base, exponent in parts.items():
+            if not base.is_Add or exponent.is_Rational:
+                continue
+            shares = {
+                b: canonical(e / exponent) for b, e in parts.items() if b is not E and b != base and not e.is_Rational
+            }
+            shares = {b: share for b, share in shares.items() if share.is_Rational and share < 0}
+            if shares and all(base.free_symbols >= b.free_symbols for b in shares) and base.has(Pow):
+                whole = tidy(base * Mul(*[b**share for b, share in shares.items()]), self.facts)
+                if size(whole) < size(self.atom(base)):
+                    return {b: e for b, e in parts.items() if b != base and b not in shares} | {whole: exponent}
+        return parts
 
     def atom(self, expr: Expr) -> Expr:
         if not expr.is_Function:
@@ -181,6 +223,11 @@ class _Layout:
             return best
         pieces = splits[min(scored)[1]]
         return min(best, Add(*[self.product(Ratio(piece, one, whole.atoms)) for piece in pieces]), key=size)
+
+
+def _log_of(parts: Powers) -> Expr:
+    side = 1 if any(exponent > 0 for exponent in parts.values()) else -1
+    return side * log(Mul(*[base ** (side * exponent) for base, exponent in parts.items()]))
 
 
 def _times(*factors: Expr) -> Expr:
@@ -225,5 +272,7 @@ def _with_betas(parts: Powers) -> Powers:
                 exponent = parts[first]
                 if parts[second] == exponent == -parts[total] and first.args[0] + second.args[0] == total.args[0]:
                     rest = {base: e for base, e in parts.items() if base not in (first, second, total)}
-                    return _with_betas(rest) | {beta(first.args[0], second.args[0], evaluate=False): exponent}
+                    return _with_betas(rest) | {
+                        beta(*sorted((first.args[0], second.args[0]), key=str), evaluate=False): exponent
+                    }
     return parts

@@ -75,8 +75,8 @@ class Estimator:
         density, low, high = formulas(law, self.x)
         f = self.function(density)
         if not law.normalised:
-            share = share / self.plain(density, low, high, law.discrete)
             f = _nonnegative(f, law)
+            share = share / self.plain(density, low, high, law.discrete).mid()
         scaled = f if share == 1 else lambda x: share * f(x)
         return [Part(scaled, self.value(low), self.value(high), law.discrete, kinks(density, self.x, self.point))]
 

@@ -17,6 +17,7 @@ Node = tuple[arb, arb]
 BITS = 320
 TOLERANCE = 1e-7
 NEGLIGIBLE = 1e-11
+ROUNDING = 2.0**-240  # what is left of a term that is exactly zero
 NEAR_REACH, FAR_REACH = 4.75, 8.0  # nodes come within 2^-260 of an end, and much nearer when that end is 0
 DIRECT_TERMS = 60  # at each end of a sum, times the steps; those between are integrated
 
@@ -81,18 +82,18 @@ class Quadrature:
         last = dict.fromkeys(arms, arb(0))
         while arms:
             count += 1
-            small = size * NEGLIGIBLE
+            small = size * NEGLIGIBLE + ROUNDING
             for arm in list(arms):
                 x, weight = next(arm, (NAN, NAN))
                 term = f(x) * weight if weight.is_finite() else NAN
-                if not term.is_finite():
-                    if count == 1 or last[arm] > size * TOLERANCE / 10:
+                if not (term.rad() < small or term.rel_accuracy_bits() > 30 or term.is_zero()):
+                    if count == 1 or last[arm] > size * TOLERANCE / 10 + ROUNDING:
                         return NAN
                     arms.remove(arm)
                     continue
                 magnitude = abs(term.mid())
                 total, size = total + term.mid(), size + magnitude
-                if not self.patient and count > self.steps and magnitude <= last[arm] <= small:
+                if not self.patient and count > self.steps and magnitude <= last[arm] <= size * NEGLIGIBLE:
                     arms.remove(arm)
                 last[arm] = magnitude.mid()
         return total + arb(0, (size * TOLERANCE).abs_upper())

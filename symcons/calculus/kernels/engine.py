@@ -1,35 +1,30 @@
 """Integrals and sums in closed form: cut at the kinks, settle convergence, then find each term's kernel."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 
 from sympy import Abs, Add, Max, Min, S, floor, sign
 
-from symcons.calculus.algebra.facts import Span
+from symcons.calculus.algebra.facts import Facts, Span
 from symcons.calculus.algebra.polynomials import Expr, canonical, factored, line
 from symcons.calculus.algebra.powers import normal
+from symcons.calculus.algebra.signs import NONNEGATIVE, same_sign
 from symcons.calculus.kernels import integrals, moves, series
 from symcons.calculus.kernels.growth import divergence
+from symcons.calculus.kernels.record import Expansion, Moment, record
 from symcons.calculus.kernels.terms import NoRule, Term, terms
 
+SINGULAR = S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity  # a rule met a pole of its formula
 MAX_MOVES = 7
 FEW_POINTS = 3  # so few are added up at once
 MAX_POINTS = 64  # and so many when no rule applies
+MAX_NUMERIC_POINTS = 12  # an enclosure reads better than a longer sum of numbers
 
 
-@dataclass(frozen=True)
-class Moment:
-    """The integral of weight * statistic over the span is `value`, by the `methods` named."""
-
-    weight: Expr
-    statistic: Expr
-    span: Span
-    value: Expr
-    methods: tuple[str, ...]
-
-
-def moments_found(span: Span) -> list[Moment]:
-    """The record of what has been integrated under the span's facts, from which the steps are written."""
-    return span.facts.memo.setdefault("moments", [])
+def added(integrals: Iterable[Expr]) -> Expr:
+    """Their sum. SymPy would keep symbols beside an infinity, not knowing them to be finite."""
+    values = list(integrals)
+    return Add(*([value for value in values if value.is_infinite or value is S.NaN] or values))
 
 
 def integrate(weight: Expr, factor: Expr, span: Span) -> Expr:
@@ -42,17 +37,19 @@ def integrate(weight: Expr, factor: Expr, span: Span) -> Expr:
     if points <= FEW_POINTS:
         return _enumerated(weight, factor, span, points)
     try:
-        return Add(*[_smooth(*piece) for piece in _without_kinks(weight, factor, span)])
+        return added(_smooth(*piece) for piece in _without_kinks(weight, factor, span))
     except NoRule:
-        if points > MAX_POINTS:
+        if points > (MAX_POINTS if span.facts.symbols else MAX_NUMERIC_POINTS):
             raise
         return _enumerated(weight, factor, span, points)
 
 
 def _enumerated(weight: Expr, factor: Expr, span: Span, count: int) -> Expr:
-    places = ({span.x: span.low + step} for step in range(count))
-    weighted = ((normal(weight.xreplace(place), span.facts), factor.xreplace(place)) for place in places)
-    return Add(*[mass * value for mass, value in weighted if mass != 0])
+    places = [{span.x: span.low + step} for step in range(count)]
+    weighted = [(normal(weight.xreplace(place), span.facts), factor.xreplace(place)) for place in places]
+    total = Add(*[mass * value for mass, value in weighted if mass != 0])
+    record(span.facts).append(Expansion(weight, span, [Moment(S.One, factor, total, ("adding the terms",))]))
+    return total
 
 
 def _without_kinks(weight: Expr, factor: Expr, span: Span) -> list[tuple[Expr, Expr, Span]]:
@@ -70,12 +67,12 @@ def _without_kinks(weight: Expr, factor: Expr, span: Span) -> list[tuple[Expr, E
         gap, (above, below) = first - rest, (first, rest) if isinstance(kink, Max) else (rest, first)
     return [
         piece
-        for part, side in _sides(gap, span)
+        for part, side in sides(gap, span)
         for piece in _without_kinks(*(e.xreplace({kink: above if side > 0 else below}) for e in (weight, factor)), part)
     ]
 
 
-def _sides(gap: Expr, span: Span) -> list[tuple[Span, int]]:
+def sides(gap: Expr, span: Span) -> list[tuple[Span, int]]:
     """The span, cut where `gap` changes sign, with the sign on each part."""
     facts = span.facts
     content, factors = factored(normal(gap, span))
@@ -91,12 +88,14 @@ def _sides_of_factor(factor: Expr, span: Span) -> list[tuple[Span, int]]:
         return [(span, facts.sign(factor))]
     if side := span.orientation(factor):
         return [(span, side)]
+    if (simpler := same_sign(factor)) is not None:
+        return sides(simpler, span)
     if not (found := line(factor, span.x)) or not (rising := facts.sign(found[1])):
         raise NoRule(f"the sign changes of {factor} are not known")
     root = canonical(-found[0] / found[1])
-    if facts.at_most(root, span.low):
+    if _is_beyond(span.low, root, facts):
         return [(span, rising)]
-    if facts.at_most(span.high, root):
+    if _is_beyond(-span.high, -root, facts):
         return [(span, -rising)]
     if span.discrete and not (root.is_number or facts.is_integer(root)):
         raise NoRule(f"the sum is cut at {root}, which need not be an integer")
@@ -106,23 +105,33 @@ def _sides_of_factor(factor: Expr, span: Span) -> list[tuple[Span, int]]:
     return [(span.between(span.low, last), -rising), (span.between(first, span.high), rising)]
 
 
-def _smooth(weight: Expr, factor: Expr, span: Span) -> Expr:
+def _is_beyond(end: Expr, root: Expr, facts: Facts) -> bool:
+    """A root that may only just reach the end is cut at, which leaves an empty part and saves a case."""
+    return not end.is_infinite and facts.possible(root - end) != NONNEGATIVE and facts.at_most(root, end)
+
+
+def _on_the_right(weight: Expr, factor: Expr, span: Span) -> tuple[Expr, Expr, Span]:
+    """A span of negative numbers, reflected, so that the rules meet x and never -x."""
     x = span.x
-    if span.orientation(x) < 0 and span.low != span.high:
-        return _smooth(weight.xreplace({x: -x}), factor.xreplace({x: -x}), span.between(-span.high, -span.low))
+    if span.orientation(x) >= 0:
+        return weight, factor, span
+    return weight.xreplace({x: -x}), factor.xreplace({x: -x}), span.between(-span.high, -span.low)
+
+
+def _smooth(weight: Expr, factor: Expr, span: Span) -> Expr:
+    weight, factor, span = _on_the_right(weight, factor, span)
     found = terms(weight, factor, span)
     for _, term in found.values():
         _require_no_poles(term)
     infinite = divergence([replace(term, constant=c * term.constant) for c, term in found.values()], span)
     if infinite is not None:
-        moments_found(span).append(Moment(weight, factor, span, infinite, ("its growth at an end",)))
-        return infinite
-    total = []
-    for statistic, (coefficient, term) in found.items():
-        value, methods = _solved(term, 0)
-        moments_found(span).append(Moment(weight, statistic, span, value, methods))
-        total.append(coefficient * value)
-    return Add(*total)
+        if not (span.low.is_infinite or span.high.is_infinite) and span.facts.is_zero(span.high - span.low):
+            return S.Zero
+        moments = [Moment(S.One, factor, infinite, ("its growth at an end",))]
+    else:
+        moments = [Moment(c, statistic, *_solved(term, 0)) for statistic, (c, term) in found.items()]
+    record(span.facts).append(Expansion(weight, span, moments))
+    return Add(*[_spread(moment.coefficient, moment.value) for moment in moments])
 
 
 def _require_no_poles(term: Term) -> None:
@@ -142,16 +151,21 @@ def _solved(term: Term, depth: int) -> tuple[Expr, tuple[str, ...]]:
     )
     for rules, changes in stages:
         for name, rule in rules.items():
-            if (value := rule(term)) is not None:
-                return term.constant * value, (f"the {name} {'series' if discrete else 'kernel'}",)
+            if (value := rule(term)) is not None and not value.has(*SINGULAR):
+                return _spread(term.constant, value), (f"the {name} {'series' if discrete else 'kernel'}",)
         for name, move in changes.items() if depth < MAX_MOVES else ():
             try:
                 if (pieces := move(term)) is not None:
                     value, methods = _assembled(pieces, depth + 1)
-                    return term.constant * value, (name, *methods)
+                    return _spread(term.constant, value), (name, *methods)
             except NoRule:
                 continue
     raise NoRule(f"no rule {'sums' if discrete else 'integrates'} {term.weight * term.logarithms}")
+
+
+def _spread(factor: Expr, value: Expr) -> Expr:
+    """The product, multiplied out once, so that exponentials meet and merge."""
+    return Add(*[factor * part for part in Add.make_args(value)])
 
 
 def _assembled(pieces: list[moves.Piece], depth: int) -> tuple[Expr, tuple[str, ...]]:
@@ -160,19 +174,13 @@ def _assembled(pieces: list[moves.Piece], depth: int) -> tuple[Expr, tuple[str, 
         if span is None:
             values.append(weight * factor)
             continue
-        x = span.x
-        if span.orientation(x) < 0:
-            weight, factor, span = (
-                weight.xreplace({x: -x}),
-                factor.xreplace({x: -x}),
-                span.between(-span.high, -span.low),
-            )
+        weight, factor, span = _on_the_right(weight, factor, span)
         found = terms(weight, factor, span).values()
         # The rules continue analytically past divergence, which a sum that converges only as a whole would meet.
         if len(found) > 1 and divergence([term for _, term in found], span) is not None:
             raise NoRule("the parts diverge")
         for coefficient, term in found:
             value, names = _solved(term, depth)
-            values.append(coefficient * value)
+            values.append(_spread(coefficient, value))
             methods += names
     return Add(*values), tuple(dict.fromkeys(methods))

@@ -4,7 +4,7 @@ An order is log|f| up to a bounded error, as a sum of coefficient times scale. E
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sympy import Add, Dummy, S, gamma, log, loggamma
 
@@ -46,6 +46,9 @@ class End:
             return True
         if any(self._oscillates(base) and not is_natural(exponent) for base, exponent in term.bases.items()):
             raise NoRule("the order of a wave bounds its positive powers alone")
+        unbounded = {base: count for base, count in term.logs.items() if self.trend(self._of(base))}
+        if unbounded != term.logs and self.trend(self.excess(replace(term, logs=unbounded))) < 0:
+            return True
         return self.trend(self.excess(term)) < 0
 
     def vanishes(self, base: Expr) -> bool:

@@ -214,7 +214,7 @@ def wave(term: Term) -> Expr | None:
     found = line(base.args[0], x) if base.func in WAVES and term.bases[base] == 1 else None
     if not found or found[0] != 0:
         return None
-    primitive = tilted(WAVES[base.func], (c, term.exponent(x).p))
+    primitive = tilted(WAVES[base.func].expand(), (c, term.exponent(x).p))
     return _between(primitive, term, {c: term.statistics.get(x, S.Zero), w: found[1]})
 
 

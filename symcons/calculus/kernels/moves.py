@@ -195,8 +195,10 @@ def _primitive(term: Term) -> Expr | None:
         return tilted(exp(c * y) / c, (c, count.p)).xreplace({c: term.statistics[x], y: x})
     base, exponent = next(iter(term.bases.items()), (x, S.Zero))
     found = line(base, x)
-    if term.statistics or len(term.bases) > 1 or not found or exponent == -1:
+    if term.statistics or len(term.bases) > 1 or not found:
         return None
+    if exponent == -1:
+        return log(base) / found[1] if list(term.logs) == [x] and base != x and term.span.high.is_finite else None
     return base ** (exponent + 1) / (found[1] * (exponent + 1))
 
 

@@ -155,7 +155,7 @@ def _named(above: Sequence[Expr], below: Sequence[Expr], z: Expr) -> Expr:
         case [], []:
             return exp(z)
         case [top], []:
-            return canonical(1 - z) ** -top
+            return (1 - z) ** -top
         case [first, second], [bottom] if z == 1:
             if second.could_extract_minus_sign() or first.could_extract_minus_sign():
                 return _vandermonde(first, second, bottom)
