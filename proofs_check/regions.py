@@ -14,7 +14,7 @@ from proofs_check.bounds import Bounds, constant_signs, is_integer, propagated
 from proofs_check.budget import insist, spend
 from proofs_check.factoring import factor, vanishes
 from proofs_check.intervals import Interval
-from proofs_check.polynomials import ONE, Exponent, Poly, lazy, variable
+from proofs_check.polynomials import ONE, Exponent, Poly, lazy, single, variable
 from proofs_check.signs import (
     ANY,
     IMPOSSIBLE,
@@ -125,9 +125,11 @@ class Region:
         return self._direct[poly]
 
     def _compared_signs(self, poly: Poly) -> Signs:
-        """poly = c fact + rest, for a c that cancels a term."""
+        """poly = c fact + rest, for a c that cancels a term. Among the facts are |u| >= u and |u| >= -u."""
         signs = self._direct_signs(poly)
-        for fact in self._relations if signs.bit_count() > 1 else ():
+        sizes = [(single(((atom, 1),)), atom.args[0]) for atom in poly.atoms if atom.head == "Abs"]
+        triangles = [Fact(size + inner * sign, NONNEGATIVE) for size, inner in sizes for sign in (1, -1)]
+        for fact in self._relations + triangles if signs.bit_count() > 1 else ():
             spend(1)
             for ratio in {poly.terms[m] / c for m, c in fact.poly.terms.items() if m and m in poly.terms}:
                 signs &= plus(times(sign_of(ratio), fact.signs), self.range(poly - fact.poly * ratio).signs)

@@ -14,7 +14,7 @@ from proofs_check.asymptotics import limit
 from proofs_check.budget import insist, spend
 from proofs_check.derivatives import derivative, require_smooth
 from proofs_check.factoring import factor, vanishes
-from proofs_check.polynomials import NOUGHT, ONE, Poly, total, variable
+from proofs_check.polynomials import NOUGHT, ONE, Atom, Exponent, Poly, single, total, variable
 from proofs_check.regions import Fact, Goal, Region, power_signs, region
 from proofs_check.scopes import Scope
 from proofs_check.signs import (
@@ -152,6 +152,32 @@ def increasing(goal: Goal, scope: Scope, left: Term, function: str, power: int) 
         insist(function in ("exp", "log"), "the function is not known to increase")
         a, b = (scope.call(function, side) for side in sides)
     scope.claim(a - b, goal.signs)
+
+
+@rule
+def angles(goal: Goal, scope: Scope, parts: int) -> None:
+    """The addition theorem: cos u + i sin u is the product of the same for the summands of u.
+
+    A term c m of an angle is taken as a sum of terms m / `parts`, if there are few of them.
+    """
+    insist(parts > 0, "an angle cannot have no parts")
+
+    def expanded(atom: Atom) -> Poly:
+        cos, sin = ONE, NOUGHT
+        for monomial, coefficient in atom.args[0].terms.items():
+            count = int(abs(coefficient.p)) * parts // int(coefficient.q)
+            count = count if 0 < count <= 24 else 1
+            c, s = (scope.call(head, single(monomial) * (coefficient / count)) for head in ("cos", "sin"))
+            for _ in range(count):
+                cos, sin = cos * c - sin * s, sin * c + cos * s
+        return sin if atom.head == "sin" else cos
+
+    def power(atom: Atom, exponent: Exponent) -> Poly:
+        is_wave = atom.head in ("sin", "cos") and exponent in range(1, 13)
+        return expanded(atom) ** int(exponent) if is_wave else single(((atom, exponent),))
+
+    terms = (math.prod([power(*p) for p in monomial], start=ONE) * c for monomial, c in goal.poly.terms.items())
+    scope.claim(total(terms), goal.signs)
 
 
 @rule

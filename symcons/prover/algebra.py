@@ -1,5 +1,6 @@
 """Tactics that rearrange a goal: equations, cases, factors, and increasing functions of both sides."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -14,6 +15,7 @@ from proofs_check.signs import (
     OPS,
     POSITIVE,
     ZERO,
+    flipped,
     sign_of,
     times,
     within,
@@ -21,7 +23,7 @@ from proofs_check.signs import (
 from symcons.prover.moves import Move, combine, have, like, likely_sign, size, split
 from symcons.prover.samples import seen_signs
 from symcons.prover.solving import roots
-from symcons.prover.writing import written
+from symcons.prover.writing import of_atom, written
 
 THREE_WAYS = (POSITIVE, ZERO, NEGATIVE)
 
@@ -59,7 +61,8 @@ def unsettled(goal: Goal) -> Iterator[Move]:
         for atom, _ in poly.powers if poly.unsettled else ():
             for arg in atom.args if atom.unsettled else ():
                 if atom.head == "Abs" and goal.region.signs(arg) & NONZERO == NONZERO:
-                    yield split(arg, goal.region, (NONNEGATIVE, NEGATIVE), final=True)
+                    sign = likely_sign(arg, goal.region) or POSITIVE
+                    yield split(arg, goal.region, (sign | ZERO, flipped(sign)), final=True)
                 elif atom.head == "power" and goal.region.signs(arg).bit_count() > 1:
                     yield split(arg, goal.region, THREE_WAYS, final=True)
                 elif atom.head == "rgamma" and goal.region.is_integer(arg):
@@ -121,6 +124,14 @@ def two_sided(goal: Goal) -> Iterator[Move]:
         if not goal.region.shows(goal.poly, signs):
             yield have(goal.poly, signs, cost=2 if goal.region.signs(goal.poly) & NONZERO == NONZERO else 0)
             return
+
+
+def angles(goal: Goal) -> Iterator[Move]:
+    """Expand sines and cosines of sums and multiples."""
+    args = dict.fromkeys(atom.args[0] for atom in goal.poly.atoms if atom.head in ("sin", "cos"))
+    parts = math.lcm(*(int(c.q) for arg in args for monomial, c in arg.terms.items() if monomial))
+    if len(args) > 1 and parts <= 12:
+        yield Move("angles", {"parts": parts}, cost=0 if goal.signs == ZERO else 1, free=True)
 
 
 def by_exponential(poly: Poly) -> list[Poly]:
@@ -210,6 +221,8 @@ def squares(goal: Goal) -> Iterator[Move]:
     for part in dict.fromkeys(parts):
         if part and part != poly and len(poly.terms) <= 40:
             yield from _compare(goal, part, "power", cost, 2)
+    for atom in (atom for atom in poly.atoms if atom.head == "cos" and len(poly.terms) <= 5):
+        yield from _compare(goal, poly.linear_in(atom)[0] * of_atom(atom), "power", 3, 2)
     degrees = {e.denominator for m in poly.terms for a, e in m if a.head != "exp" and a.names} - {1, 2}
     for degree in sorted(degrees)[-1:]:
         part = Poly((m, c) for m, c in poly.terms.items() if any(e.denominator == degree for _, e in m))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 
 from flint import arb, fmpq
 
@@ -19,7 +19,7 @@ from proofs_check.rules import End
 from proofs_check.scopes import Scope
 from proofs_check.signs import NEGATIVE, NONNEGATIVE, NONZERO, OPS, POSITIVE, ZERO, Signs, flipped, times
 from symcons.prover.algebra import THREE_WAYS, by_exponential, has_compound_powers
-from symcons.prover.moves import Move, combine, likely_sign, size, split
+from symcons.prover.moves import Move, combine, declining, likely_sign, size, split
 from symcons.prover.samples import NOISE, looks_false, margin, measured, seen_signs, spots_of
 from symcons.prover.solving import collected, roots
 from symcons.prover.writing import written
@@ -43,6 +43,7 @@ def edges(goal: Goal, name: str, side: Signs) -> list[Poly | None]:
     return [*dict.fromkeys(points)] or [None]
 
 
+@lru_cache(maxsize=500)
 def _end(goal: Goal, name: str, point: Poly | None, side: Signs) -> tuple[End, Poly] | None:
     """How to reach the point, and the value there, unless that seems to break the goal."""
     others = goal.region.forgetting(name)
@@ -50,15 +51,28 @@ def _end(goal: Goal, name: str, point: Poly | None, side: Signs) -> tuple[End, P
         if order == 1 and not _settles(goal, name, point, side):
             break
         scope = Scope(others)
-        with suppress(InvalidCertificate):
+        with declining():
             if point is None or order:
                 value = limit(goal.poly, name, point, 1 if side == POSITIVE else -1, order, scope)
             else:
                 value = scope.rebuilt(goal.poly, {name: point})
             if scope.region.bounds and not any(map(looks_false, scope.premises)):
-                fails = looks_false(Goal(scope.region, value, goal.signs | ZERO))
-                return None if fails else (End(None if point is None else written(point), order), value)
+                if looks_false(Goal(scope.region, value, goal.signs | ZERO)):
+                    return None
+                return End(None if point is None else written(point), order), value
     return None
+
+
+def _degenerate_cases(goal: Goal, conditions: list[Goal], cost: int) -> Iterator[Move]:
+    """Set apart the edge of the region on which a strict side condition fails."""
+    for condition in conditions:
+        for base, _ in factor(condition.poly)[1] if not condition.signs & ZERO else ():
+            if goal.region.signs(base).bit_count() > 1 and any(
+                base.core[1] == f.poly.core[1] for f in goal.region.facts
+            ):
+                if goal.region.signs(base) & ZERO:
+                    yield split(base, goal.region, THREE_WAYS, cost=cost, free=True)
+                    return
 
 
 def _settles(goal: Goal, name: str, point: Poly | None, side: Signs) -> bool:
@@ -136,8 +150,13 @@ def anchored(name: str, cost: int, goal: Goal) -> Iterator[Move]:
             yield from _from_anchor(name, point, cost, goal, side)
     for point in _inner_anchors(goal, name, slope):
         if point not in tried and size(point) < 60 and _rises_from(goal, name, slope, point):
-            gap = variable(name) - point
-            if goal.region.signs(gap) & NONZERO != NONZERO:
+            gap, scope = variable(name) - point, Scope(goal.region)
+            with declining():
+                scope.read(written(point))
+                scope.rebuilt(goal.poly, {name: point})
+            if (edge := next(_degenerate_cases(goal, scope.premises, cost), None)) is not None:
+                yield edge
+            elif goal.region.signs(gap) & NONZERO != NONZERO:
                 yield from _from_anchor(name, point, cost + 1, goal)
             else:
                 parts = (NONNEGATIVE, NEGATIVE) if goal.signs & ZERO else THREE_WAYS
@@ -263,6 +282,8 @@ def as_written(goal: Goal) -> Iterator[Move]:
             alone = all(sum(name in a.names for a, _ in m) == 1 for m in poly.terms if any(a in hard for a, _ in m))
             if hard and alone and len(poly.names) <= 2:
                 yield from anchored(name, 0, goal)
+            elif not hard and has_compound_powers(poly) and len(by_exponential(poly)) > 2:
+                yield from anchored(name, 0 if name not in poly.atoms else 1, goal)
 
 
 def _spread(poly: Poly, name: str) -> int:

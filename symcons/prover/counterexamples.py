@@ -17,6 +17,7 @@ from proofs_check.polynomials import NOUGHT, ONE, PI, Poly, constant, variable
 from proofs_check.regions import Goal, region
 from proofs_check.scopes import Scope
 from proofs_check.signs import ANY, NONZERO, ZERO
+from proofs_check.subdivision import Undivided, subdivide
 from symcons.prover.analysis import slope_of
 from symcons.prover.descent import descend
 from symcons.prover.samples import NOISE, SIMPLE, Spot, draws, margin, measured
@@ -164,7 +165,7 @@ class Hunt:
         """Landmarks, and points at every scale beside them."""
         chance = random.Random(1)
         points = self._along_line() if len(self.names) == 1 else (self._scattered(chance) for _ in range(attempts))
-        for point in points:
+        for point in points if self.names else ():
             with suppress(InvalidCertificate):
                 if point and self._look(point):
                     yield point
@@ -173,6 +174,10 @@ class Hunt:
         (name,) = self.names
         marks = self._values(name, {})
         yield from ({name: mark} for mark in marks)
+        low = self.goal.region.range(variable(name)).low
+        if self._has_waves and low is not None:
+            turns = [PI * (2 * ((low * 113 / 710).ceil() + k)) for k in (0, 1)]
+            yield from ({name: mark + turn} for mark in marks for turn in turns)
         if name in self.goal.region.integers:
             yield from ({name: value} for mark in marks[:3] for k in range(1, 60) for value in (mark + k, mark - k))
             yield from ({name: constant(n)} for n in self._near_multiples_of_pi())
@@ -182,9 +187,13 @@ class Hunt:
                 if name not in self.goal.region.integers:
                     yield from ({name: mark + raised(TEN, -decade) * sign} for mark in marks[:6])
 
+    @property
+    def _has_waves(self) -> bool:
+        return any(atom.head in ("sin", "cos") for atom, _ in self.goal.poly.powers)
+
     def _near_multiples_of_pi(self) -> Iterator[int]:
         """Numerators of the convergents of pi and pi/2, where a sine or a cosine of an integer is extreme."""
-        if any(atom.head in ("sin", "cos") for atom, _ in self.goal.poly.powers):
+        if self._has_waves:
             for part in (1, 2):
                 with precision(600):
                     mantissa, exponent = (Balls({}).of(PI) / part).mid().man_exp()
@@ -205,12 +214,24 @@ class Hunt:
                     raise
                 except InvalidCertificate:
                     return None
-                if name in extreme:
+                if whole and not point and chance.random() < 0.7:
+                    value = constant(round(1.5 ** chance.uniform(0, 12)))
+                elif name in extreme:
                     value += raised(TEN, chance.choice(DECADES[:-2]) * (1 if whole else chance.choice((-1, -1, 1)))) * chance.choice((-1, 1))  # fmt: skip
                 if not value.is_rational or side.meet(type(side).point(value.offset)).signs:
                     break
             point[name] = value
         return point
+
+    def subdivided(self) -> Iterator[Point]:
+        """Where subdivision gets stuck, which finds a dip however narrow."""
+        try:
+            subdivide(self.goal, 2, 1500 // (len(self.names) or 1) ** 2)
+        except Undivided as stop:
+            for spot in draws(self.goal.region, self.names, 1):
+                yield {
+                    name: constant(stop.point[name]) if name in stop.point else near(spot[name]) for name in self.names
+                }
 
     def descended(self, starts: int) -> Iterator[Point]:
         """Local minima at high precision, from the sampled points that came closest."""

@@ -207,6 +207,7 @@ _TELLERS: dict[str, tuple[int, Callable[..., Words]]] = {
     "monotone": (2, _Teller.monotone),
     "concave": (3, _Teller.concave),
     "induction": (2, _Teller.induction),
+    "angles": (1, lambda teller, _, rest: ["expand by the addition theorem; then use ", *teller.by(rest)]),
     "sturm": (0, lambda *_: ["the difference is a polynomial with no root inside this range, by Sturm's theorem"]),
     "subdivision": (0, lambda *_: ["Taylor's theorem in ball arithmetic shows it on each piece of a subdivision"]),
 }

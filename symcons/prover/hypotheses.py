@@ -5,12 +5,13 @@ from contextlib import suppress
 
 from proofs_check.budget import InvalidCertificate
 from proofs_check.factoring import cancelled, factor
-from proofs_check.polynomials import Poly, variable
+from proofs_check.polynomials import NOUGHT, Poly, variable
 from proofs_check.regions import Fact, Goal
 from proofs_check.scopes import Scope
 from proofs_check.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO
 from symcons.prover.algebra import by_exponential, related_facts
 from symcons.prover.moves import Move, combine, have, likely_sign, size, split
+from symcons.prover.programming import linear_combinations
 from symcons.prover.samples import looks_false, seen_signs
 from symcons.prover.solving import roots
 
@@ -78,14 +79,20 @@ def restatements(goal: Goal) -> Iterator[Move]:
 def contraposition(goal: Goal) -> Iterator[Move]:
     """Suppose that the goal fails, and contradict a hypothesis."""
     if any(len(fact.poly.terms) > 2 or size(fact.poly) > 6 for fact in _ties(goal)):
-        yield split(goal.poly, goal.region, (goal.signs, ANY ^ goal.signs), cost=3, then=contradictions)
+        yield split(goal.poly, goal.region, (goal.signs, ANY ^ goal.signs), cost=3, then=emptiness)
 
 
-def contradictions(goal: Goal) -> Iterator[Move]:
-    """On a region that seems empty, prove the opposite of one fact from the others."""
+def emptiness(goal: Goal) -> Iterator[Move]:
+    """Where no sample point is found: a combination of the facts that is absurd, or the opposite of one of them.
+
+    If only the weak opposite holds, the fact is an equation.
+    """
+    for move in linear_combinations(Goal(goal.region, NOUGHT, POSITIVE)):
+        yield move if (goal.poly, goal.signs) == (NOUGHT, POSITIVE) else have(NOUGHT, POSITIVE, final=True)
     facts = [fact for fact in goal.region.facts if fact.signs != NONZERO]
     for fact in sorted(facts, key=lambda fact: -size(fact.poly))[:4]:
-        others = goal.region.without(fact)
-        seen = seen_signs(fact.poly, others)
+        seen = seen_signs(fact.poly, goal.region.without(fact))
         if seen and not seen & fact.signs:
-            yield Move("contradiction", {"index": goal.region.facts.index(fact)})
+            yield Move("contradiction", {"index": goal.region.facts.index(fact)}, free=True)
+            if fact.signs == NONNEGATIVE:
+                yield split(fact.poly, goal.region, (ZERO, POSITIVE), free=True)

@@ -31,9 +31,9 @@ def subdivisions(goal: Goal) -> Iterator[Move]:
     """Worth trying on a bounded box where the polynomial seems to stay clear of zero."""
     names = sorted(goal.poly.names)
     box = [_ends(goal, name) for name in names]
-    if not 0 < len(names) <= 3 or any(math.isinf(high - low) for low, high in box):
+    if not 0 < len(names) <= 4 or any(math.isinf(high - low) for low, high in box):
         return
-    marks = [(low, high, (low + high) / 2, low + (high - low) / 3) for low, high in box]
+    marks = [(low, high, (low + high) / 2, low + (high - low) / 3)[: 7 - len(names)] for low, high in box]
     spots = [dict(zip(names, values)) for values in itertools.product(*marks)]
     if not any(abs(margin(goal.poly, spot)) < TOUCH for spot in spots + spots_of(goal)):
         for pieces, cost in ((16, 0), (200, 2), (3000, 6)):

@@ -1,36 +1,129 @@
 """A goal as a nonnegative combination of products of hypotheses and squares, found by linear programming."""
 
 import itertools
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from functools import partial
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq
 
 from proofs_check.budget import spend
-from proofs_check.polynomials import ONE, Monomial, Poly, from_powers, single
+from proofs_check.polynomials import NOUGHT, ONE, Atom, Exponent, Monomial, Poly, from_powers, single, total
 from proofs_check.regions import Fact, Goal
 from proofs_check.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO
 from symcons.prover.algebra import related_facts
-from symcons.prover.moves import Move, combine, defer
-from symcons.prover.samples import as_float
+from symcons.prover.moves import Move, combine, defer, have, is_transcendental
+from symcons.prover.simplex import nonnegative_solution
+from symcons.prover.writing import of_atom
 
-MAX_COLUMNS = 1_500
+MAX_COLUMNS = 1_000
+MAX_ROWS = 130
 Columns = dict[Poly, list[Fact]]  # a product, and its factors
 
 
+def linear_combinations(goal: Goal) -> Iterator[Move]:
+    """The hypotheses as they stand, with constant weights."""
+    facts = [fact for fact in related_facts(goal) if fact.signs != NONZERO]
+    if any(len(fact.poly.names) > 1 or fact.poly.unsettled for fact in facts) or goal.poly.unsettled:
+        monomials = dict.fromkeys(m for poly in (goal.poly, *(fact.poly for fact in facts)) for m in poly.terms)
+        products = [[fact] for fact in _both_ways(facts)] + _signed(monomials, goal) + _absolute(monomials, goal)
+        yield from _combined(goal, _multiplied(products))
+
+
 def positive_combinations(goal: Goal) -> Iterator[Move]:
-    """The solver is a slow import, so it waits until the cheaper tactics have had their turn."""
+    """Products of hypotheses, squares and monomials."""
     if len(goal.poly.terms) <= 80 and len(goal.poly.names | goal.region.names) > 1:
-        yield defer(partial(_solved, 1), cost=2)
-        yield defer(partial(_solved, 2), cost=5)
+        small = len(goal.poly.terms) <= 12 and not is_transcendental(goal.poly)
+        yield defer(partial(_with_products, 1), cost=1 if small else 3)
+        yield defer(partial(_with_products, 2), cost=6)
 
 
-def _solved(rounds: int, goal: Goal) -> Iterator[Move]:
-    columns = _columns(goal, rounds)
-    weights = _weights(goal.poly, list(columns), [_is_strict(f) and not goal.signs & ZERO for f in columns.values()])
-    if weights:
-        products = [(columns[poly], weight) for poly, weight in weights.items()]
-        yield combine(*([Fact(first.poly * weight, first.signs), *rest] for (first, *rest), weight in products))
+def _with_products(rounds: int, goal: Goal) -> Iterator[Move]:
+    yield from _combined(goal, _columns(goal, rounds))
+
+
+def _multiplied(products: list[list[Fact]]) -> Columns:
+    products.sort(key=_is_strict)  # of two that are equal, the strict one stays
+    return {math.prod((fact.poly for fact in product), start=ONE): product for product in products}
+
+
+def _both_ways(facts: list[Fact]) -> list[Fact]:
+    return facts + [Fact(-fact.poly, ZERO) for fact in facts if fact.signs == ZERO]
+
+
+def _signed(monomials: Iterable[Monomial], goal: Goal) -> list[list[Fact]]:
+    """The monomials that have one sign, and short bounds on those that are not variables."""
+    facts = [Fact(ONE, POSITIVE)]
+    for part in (single(monomial) for monomial in monomials if monomial):
+        low, high, low_open, high_open = goal.region.range(part)
+        for end, is_open, sign in ((low, low_open, 1), (high, high_open, -1)):
+            if end is not None:
+                short = end if end.height_bits() < 12 else fmpq((end * sign * 2**20).floor(), sign * 2**20)
+                facts.append(Fact((part - short) * sign, POSITIVE if is_open else NONNEGATIVE))
+    return [[fact] for fact in facts]
+
+
+def _absolute(monomials: Iterable[Monomial], goal: Goal) -> list[list[Fact]]:
+    """|u| - u and |u| + u, times what multiplies |u|."""
+    products = []
+    for monomial in monomials:
+        for atom in (atom for atom, exponent in monomial if atom.head == "Abs" and exponent == 1):
+            weight = single(monomial).linear_in(atom)[0]
+            if goal.region.shows(weight, NONNEGATIVE):
+                gaps = (of_atom(atom) + atom.args[0] * sign for sign in (1, -1))
+                products += [[Fact(gap, NONNEGATIVE), Fact(weight, NONNEGATIVE)] for gap in gaps]
+    return products
+
+
+def _combined(goal: Goal, columns: Columns) -> Iterator[Move]:
+    """For a strict goal the unknowns include its own weight, and those of the strict columns add up to 1."""
+    strict = not goal.signs & ZERO
+    target, *polys = _cleared([goal.poly, *columns])
+    usable = _usable(target, polys)
+    rows = {
+        m: row
+        for row, m in enumerate(dict.fromkeys(m for p in (target, *map(polys.__getitem__, usable)) for m in p.terms))
+    }
+    if len(rows) > MAX_ROWS:
+        return
+    products = list(columns.values())
+    matrix = [{rows[m]: c for m, c in polys[i].terms.items()} for i in usable]
+    wanted = {rows[m]: c for m, c in target.terms.items()}
+    if strict:
+        matrix = [
+            column | ({len(rows): fmpq(1)} if _is_strict(products[i]) else {}) for i, column in zip(usable, matrix)
+        ]
+        matrix, wanted = [*matrix, {row: -c for row, c in wanted.items()}], {len(rows): fmpq(1)}
+    if not matrix or not (weights := nonnegative_solution(matrix, wanted, len(rows) + strict)):
+        return
+    scale = weights.pop(len(usable), 0) if strict and goal.poly else 1
+    if not scale:
+        yield have(NOUGHT, POSITIVE, free=True)  # the hypotheses contradict each other
+        return
+    chosen = [(products[usable[index]], weight / scale) for index, weight in weights.items() if index < len(usable)]
+    yield combine(*([Fact(first.poly * w, first.signs), *rest] for (first, *rest), w in chosen), free=True)
+
+
+def _cleared(polys: list[Poly]) -> list[Poly]:
+    """Each times one common denominator, so that equal fractions have equal terms."""
+    common: dict[Atom, Exponent] = {}
+    for atom, exponent in (power for poly in polys for monomial in poly.terms for power in monomial):
+        if exponent < 0 and atom.head == "group":
+            common[atom] = max(common.get(atom, 0), math.ceil(-exponent))
+    if not common or sum(common.values()) > 5:
+        return polys
+    return [total(from_powers((*m, *common.items())) * c for m, c in poly.terms.items()) for poly in polys]
+
+
+def _usable(target: Poly, polys: list[Poly]) -> list[int]:
+    """Leave out each column with a term that nothing can cancel."""
+    usable, before = list(range(len(polys))), -1
+    while len(usable) != before:
+        spend(len(usable))
+        seen = {(m, c > 0) for index in usable for m, c in polys[index].terms.items()}
+        seen |= {(m, c < 0) for m, c in target.terms.items()}
+        before, usable = len(usable), [i for i in usable if all((m, c < 0) in seen for m, c in polys[i].terms.items())]
+    return usable
 
 
 def _is_strict(factors: list[Fact]) -> bool:
@@ -55,12 +148,12 @@ def _generators(goal: Goal) -> Columns:
         low, high, _, _ = goal.region.range(part := single(((atom, 1),)))
         ends = [(part - low) if low else None, (-part + high) if high else None] if atom.head != "var" else []
         facts += [Fact(end, NONNEGATIVE) for end in ends if end and end.bits < 8]
-    facts = facts[:12] + [Fact(-fact.poly, ZERO) for fact in facts if fact.signs == ZERO]
+    facts = _both_ways(facts[:12])
     squares = _squares(goal)
     products = [[fact] for fact in (Fact(ONE, POSITIVE), *facts, *squares)]
     products += map(list, itertools.combinations_with_replacement(facts, 2))
     products += [[fact, square] for fact in facts[:6] for square in squares[:15]]
-    return {product[0].poly * (product[1].poly if product[1:] else ONE): product for product in products}
+    return _multiplied(products)
 
 
 def _columns(goal: Goal, rounds: int) -> Columns:
@@ -97,27 +190,3 @@ def _ratio(top: Monomial, bottom: Monomial) -> Monomial | None:
         if powers[atom] < 0 and atom.head != "exp":
             return None
     return tuple(sorted(power for power in powers.items() if power[1]))
-
-
-def _weights(target: Poly, columns: list[Poly], strict: list[bool]) -> dict[Poly, fmpq] | None:
-    """Floats choose the columns, and exact elimination then gives their weights."""
-    import highspy
-
-    rows = {m: index for index, m in enumerate(dict.fromkeys(m for poly in (target, *columns) for m in poly.terms))}
-    solver = highspy.Highs()
-    for option, value in (("output_flag", False), ("threads", 1), ("simplex_iteration_limit", 5000)):
-        solver.setOptionValue(option, value)
-    for monomial in rows:
-        value = as_float(target.terms.get(monomial), 0)
-        solver.addRow(value, value, 0, [], [])
-    for poly, is_strict in zip(columns, strict):
-        spend(10)
-        entries = [rows[monomial] for monomial in poly.terms], list(map(as_float, poly.terms.values()))
-        solver.addCol(-1 if is_strict else 0 if any(strict) else 1, 0, highspy.kHighsInf, len(poly.terms), *entries)
-    solver.run()
-    if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
-        return None
-    chosen = [poly for poly, weight in zip(columns, solver.getSolution().col_value) if weight > 1e-11]
-    reduced, rank = fmpq_mat([[poly.terms.get(m, 0) for poly in (*chosen, target)] for m in rows]).rref()
-    weights = {poly: reduced[index, len(chosen)] for index, poly in enumerate(chosen[:rank])}
-    return weights if rank == len(chosen) and all(weight > 0 for weight in weights.values()) else None

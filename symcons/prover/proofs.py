@@ -20,26 +20,23 @@ MAX_LENGTH = 45
 PROGRESS = 1.5  # a move that lowers hardness by this much more than its cost is free
 Proof = dict[str, Any]
 
-EMPTINESS = (algebra.equations, hypotheses.contradictions)
-PREPARATION = (algebra.equations, algebra.unsettled, analysis.as_written, algebra.factors)
-DIFFERENCE = (algebra.one_sided,)
+DIFFERENCE = (algebra.equations, algebra.unsettled, algebra.factors, algebra.one_sided)
 IDENTITY = (
-    algebra.logarithms, algebra.exponentials, algebra.squares, hypotheses.cancellations, analysis.derivatives,
-    algebra.two_sided, hypotheses.contraposition,
+    algebra.equations, algebra.unsettled, algebra.factors, algebra.angles, algebra.logarithms, algebra.exponentials,
+    algebra.squares, hypotheses.cancellations, analysis.derivatives, algebra.two_sided, hypotheses.contraposition,
 )  # fmt: skip
 INEQUALITY = (
+    algebra.equations, programming.linear_combinations, algebra.unsettled, analysis.as_written, algebra.factors,
     lines.sturm, lines.subdivisions, hypotheses.cancellations, algebra.logarithms, algebra.exponentials,
-    algebra.squares, analysis.derivatives, substitutions.fewer_variables, lemmas.tangents, hypotheses.restatements,
-    lines.cuts, lines.first_values, hypotheses.contraposition, programming.positive_combinations,
+    substitutions.fewer_variables, algebra.squares, analysis.derivatives, lemmas.tangents, hypotheses.restatements,
+    substitutions.abstractions, lines.cuts, lines.first_values, algebra.angles, hypotheses.contraposition,
+    programming.positive_combinations, substitutions.orderings,
 )  # fmt: skip
 
 
 def usual_moves(goal: Goal) -> Iterator[Move]:
-    if not spots_of(goal):
-        tactics = EMPTINESS + PREPARATION + INEQUALITY
-    else:
-        tactics = PREPARATION + {ZERO: IDENTITY, NONZERO: DIFFERENCE}.get(goal.signs, INEQUALITY)
-    for tactic in tactics:
+    tactics = {ZERO: IDENTITY, NONZERO: DIFFERENCE}.get(goal.signs, INEQUALITY)
+    for tactic in tactics if spots_of(goal) else (algebra.equations, hypotheses.emptiness, *tactics):
         with declining():
             yield from tactic(goal)
 

@@ -94,6 +94,7 @@ class _Search:
         yield from self._proofs(proving, 6, 150_000)
         yield from self._hunted(lambda hunt: hunt.descended(4))
         yield from self._proofs(proving, 8, 400_000)
+        yield from self._hunted(lambda hunt: hunt.subdivided() if hunt.goal.signs != ZERO else ())
         yield from self._hunted(lambda hunt: hunt.structured(1200) if len(hunt.names) > 1 else ())
         yield from self._proofs(proving, 16, math.inf)
 

@@ -47,6 +47,9 @@ def _roots(poly: Poly, name: str, scope: Scope, depth: int) -> Iterator[Poly]:
         size = next(iter(parts.values()))
         scaled = total(single(m) * cancelled(c * scope.root(size, -1)) for m, c in [*parts.items(), ((), rest)])
         equations = [scope.exp(scaled) - ONE] if len(scaled.terms) < 8 and scaled.bits < 8 else []
+    elif len(parts) == 2 and not rest and not total(parts.values()) and len({m[0][0].head for m in parts}) == 1:
+        first, second = (monomial[0][0] for monomial in parts)  # g(u) = g(v) where u = v
+        equations = [first.args[-1] - second.args[-1]] if first.args else []
     else:
         equations = _quadratic(parts, rest, scope) or _without_radical(poly, name)
     for equation in equations if scope.region.bounds else ():

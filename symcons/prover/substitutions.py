@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from proofs_check.factoring import factor
-from proofs_check.polynomials import Poly, variable
-from proofs_check.regions import Goal
+from proofs_check.polynomials import Poly, from_powers, total, variable
+from proofs_check.regions import Goal, region
 from proofs_check.scopes import Scope
-from proofs_check.signs import NONZERO
-from symcons.prover.moves import Move, declining
-from symcons.prover.writing import written
+from proofs_check.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO
+from symcons.prover.moves import Move, declining, split
+from symcons.prover.writing import balanced, compared, of_atom, written
 
 
 def fresh_name(goal: Goal) -> str:
@@ -60,3 +60,39 @@ def _is_invariant(goal: Goal, name: str, value: Poly) -> bool:
         or atom.head in ("var", "exp")
         for atom in goal.poly.atoms
     )
+
+
+def abstractions(goal: Goal) -> Iterator[Move]:
+    """A polynomial in one atom, with irrational coefficients or parameters, as a statement about a variable."""
+    for atom in goal.poly.atoms:
+        others = [other for other in goal.poly.atoms if other != atom]
+        if atom.names and atom.head not in ("var", "exp", "group") and not any(atom.names & o.names for o in others):
+            if any(other.names for other in others) or not others:
+                continue
+            u = variable(name := fresh_name(goal))
+            powers = {m: [(u.atoms[0] if a == atom else a, e) for a, e in m] for m in goal.poly.terms}
+            general = total(from_powers(powers[m]) * c for m, c in goal.poly.terms.items())
+            facts = region((), ((u, goal.region.range(of_atom(atom))),)).facts
+            arguments = {"claim": compared(general, goal.signs), "given": [balanced(*fact) for fact in facts]}
+            yield Move("instance", arguments | {"names": [name], "values": [written(of_atom(atom))]}, free=True)
+
+
+def orderings(goal: Goal) -> Iterator[Move]:
+    """For a polynomial in nonnegative variables: order two of them, and write the larger as the smaller plus a rest."""
+    names = sorted(goal.poly.names)
+    if goal.poly.atoms != tuple(names) or not 2 <= len(names) <= 4 or len(goal.poly.terms) > 60:
+        return
+    for name, other in itertools.combinations(names, 2):
+        x, y = variable(name), variable(other)
+        swapped = Scope(goal.region).rebuilt(goal.poly, {name: y, other: x})
+        if swapped == goal.poly and goal.region.shows(x, NONNEGATIVE) and goal.region.signs(x - y) == ANY:
+            yield split(x - y, goal.region, (NONNEGATIVE, NEGATIVE), cost=3, free=True, then=_shifts)
+            return
+
+
+def _shifts(goal: Goal) -> Iterator[Move]:
+    for name, other in itertools.permutations(sorted(goal.poly.names), 2):
+        if goal.region.shows(gap := variable(name) - variable(other), NONNEGATIVE):
+            new = fresh_name(goal)
+            eliminating = partial(_eliminating, name, variable(other) + variable(new))
+            yield Move("define", {"name": new, "value": written(gap)}, then=eliminating)
