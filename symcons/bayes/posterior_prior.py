@@ -9,7 +9,7 @@ from symcons.distributions.laws import Distribution
 from symcons.errors import InputError
 from symcons.notation.reading import INFINITY
 from symcons.notation.text import show
-from symcons.numerics.algebra import ZERO, collected
+from symcons.numerics.algebra import collected
 from symcons.numerics.measures import Kind, Part, Span, measure_of
 from symcons.numerics.programs import X
 from symcons.numerics.reals import compare, real, term_of
@@ -32,7 +32,7 @@ def parameter_of(model: Distribution, name: str | None = None) -> Var:
 def _breaks(part: Part, slack: Term, strict: bool) -> bool:
     """Whether the part has mass where `slack`, a collected term in X, is negative, or 0 if `strict`."""
     if part.kind is Kind.DENSITY:
-        return any(fault(slack, piece.low, piece.high) for piece in part.pieces if piece.term != ZERO)
+        return any(fault(slack, piece.low, piece.high) for piece in part.pieces)
     ends = [part.low]
     if part.kind is Kind.SERIES:
         ends = [end if isinstance(end, float) else fmpq(end) for end in Span(part.low, part.high).integers()]
@@ -49,7 +49,7 @@ def _is_fractional(part: Part) -> bool:
 
 @lru_cache(maxsize=64)
 def check_prior(model: Distribution, prior: Distribution, parameter: Var) -> None:
-    """Raise `InputError` if the prior is negative somewhere, is not integrable, or has mass outside the parameter space.
+    """Raise `InputError` if the prior is negative somewhere, not integrable, or has mass outside the parameter space.
 
     A prior with free symbols is not checked.
     """

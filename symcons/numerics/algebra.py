@@ -4,6 +4,7 @@ The form has no `neg`, `/` or `sqrt`, and one more head, `logabs`, for log|a|. C
 and otherwise keeps the value wherever the term is defined.
 """
 
+import math
 from collections.abc import Callable
 from fractions import Fraction
 
@@ -12,6 +13,7 @@ from proofs_check.terms import App, Num, Term, Var, lift
 ZERO, ONE, MINUS_ONE, HALF = map(lift, (0, 1, -1, Fraction(1, 2)))
 PI = App("pi")
 MAX_FOLDED_BITS = 4096
+MAX_FOLDED_FACTORIAL = 32
 
 
 def operands(term: Term, head: str) -> tuple[Term, ...]:
@@ -156,7 +158,10 @@ def _sine(angle: Term, quarters: int) -> Term:
 
 
 def _gamma(*summands: Term) -> Term:
-    return App("gamma", (add(*summands),))
+    argument = add(*summands)
+    if isinstance(argument, Num) and argument.value in range(1, MAX_FOLDED_FACTORIAL):
+        return lift(math.factorial(int(argument.value) - 1))
+    return App("gamma", (argument,))
 
 
 _BUILDERS: dict[str, Callable[..., Term]] = {
@@ -174,6 +179,7 @@ _BUILDERS: dict[str, Callable[..., Term]] = {
     "sin": lambda a: _sine(a, 0),
     "cos": lambda a: _sine(a, 1),
     "tan": lambda a: div(_sine(a, 0), _sine(a, 1)),
+    "gamma": _gamma,
     "factorial": lambda n: _gamma(n, ONE),
     "beta": lambda a, b: div(mul(_gamma(a), _gamma(b)), _gamma(a, b)),
     "binomial": lambda n, k: div(_gamma(n, ONE), mul(_gamma(k, ONE), _gamma(sub(n, k), ONE))),

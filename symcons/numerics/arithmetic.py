@@ -1,4 +1,4 @@
-"""Three kinds of ball arithmetic: at points, over wide real ranges, and over boxes in the complex plane."""
+"""Two kinds of ball arithmetic: at real points, and over boxes in the complex plane."""
 
 import operator
 from collections.abc import Callable
@@ -27,7 +27,7 @@ def value_of(term: Term) -> arb:
         case App("+" | "*" as head, args):
             return reduce(POINTS.functions[head], map(value_of, args))
         case App("**", (base, Num(value))):
-            return _wide_power(fmpq(*value.as_integer_ratio()), value_of(base))
+            return POINTS.raised(fmpq(*value.as_integer_ratio()), value_of(base))
         case App(head, args) if head in POINTS.functions:
             return POINTS.functions[head](*map(value_of, args))
     raise InputError(f"{term.name} has no value" if isinstance(term, Var) else "infinity cannot stand in a formula")
@@ -61,79 +61,28 @@ class Points(Arithmetic):
         "**": operator.pow,
         "neg": operator.neg,
         "logabs": lambda x: abs(x).log(),
-        "trigamma": lambda x: acb(x).polygamma(1).real,
+        "besseli": lambda order, x: x.bessel_i(order) if abs(order) < 1e4 else arb.nan(),  # the argument may be large
     }
 
     def constant(self, term: Term) -> Any:
         return value_of(term)
 
+    @staticmethod
+    def raised(exponent: fmpq, x: arb) -> arb:
+        """FLINT's own power is NaN on a ball around 0."""
+        if exponent.q == 1 and exponent > 0 and x.contains(0):
+            return arb(0, x.abs_upper() ** exponent)
+        return x**exponent
+
     def power(self, exponent: fmpq) -> Callable[[Any], Any]:
         if exponent == 2:
             return lambda x: x * x
-        if exponent.q == 1 and exponent > 0:  # FLINT's own power is NaN on a ball around 0
-            return lambda x: _wide_power(exponent, x) if x.contains(0) else x**exponent
+        if exponent.q == 1 and exponent > 0:
+            return partial(self.raised, exponent)
         return arb(1).__truediv__ if exponent == -1 else arb(exponent).__rpow__
 
     def observations(self, data: Data) -> tuple[list[Any], list[Any]]:
         return list(map(arb, data.values)), list(data.counts)
-
-
-def _monotone(function: Callable[[arb], arb]) -> Callable[[arb], arb]:
-    return lambda x: hull(function(x.lower()), function(x.upper()))
-
-
-def _monotone_if_positive(function: Callable[[arb], arb], start: int = 0) -> Callable[[arb], arb]:
-    by_ends = _monotone(function)
-    return lambda x: by_ends(x) if x > start else function(x)
-
-
-def _wide_product(x: arb, y: arb) -> arb:
-    if max(x.rel_accuracy_bits(), y.rel_accuracy_bits()) > 8:
-        return x * y
-    low, high = y.lower(), y.upper()
-    return hull(x * low, x * high)
-
-
-def _wide_abs(x: arb) -> arb:
-    return hull(x.abs_lower(), x.abs_upper()) if x.contains(0) else abs(x)
-
-
-def _wide_power(exponent: fmpq, x: arb) -> arb:
-    """A root of a ball around 0 ignores the negative part, where the integrand is undefined."""
-    if x.contains(0):
-        if exponent < 0 or not x.is_finite():
-            return arb.nan()
-        if exponent.q != 1:
-            return hull(arb(0), x.upper() ** exponent)
-        if exponent.p % 2 == 0:
-            x = _wide_abs(x)
-    return hull(x.lower() ** exponent, x.upper() ** exponent)
-
-
-class Ranges(Points):
-    """For wide balls, where FLINT's bounds are loose: monotone functions go by the two ends."""
-
-    functions = (
-        Points.functions
-        | {name: _monotone(Points.functions[name]) for name in ("exp", "erf", "erfc", "sinh", "tanh", "asinh")}
-        | {name: _monotone_if_positive(Points.functions[name]) for name in ("digamma", "trigamma")}
-        | {name: _monotone_if_positive(Points.functions[name], 2) for name in ("gamma", "loggamma")}
-        | {
-            "*": lambda x, y: _wide_product(x, arb(y)),
-            "**": lambda x, y: _monotone(arb.exp)(_wide_product(x.log(), y)),
-            "Abs": _wide_abs,
-            "cosh": lambda x: _monotone(arb.cosh)(_wide_abs(x)),
-        }
-    )
-
-    def power(self, exponent: fmpq) -> Callable[[Any], Any]:
-        return partial(_wide_power, exponent)
-
-    def observations(self, data: Data) -> tuple[list[Any], list[Any]]:
-        return buckets(data, BUCKETS)
-
-    def valid(self, values: list[Any]) -> bool:
-        return all(map(arb.is_finite, values))
 
 
 def _where(analytic: Callable[[acb], bool], function: Callable[[acb], acb]) -> Callable[[acb], acb]:
@@ -144,8 +93,18 @@ def _off_imaginary_cuts(z: acb) -> bool:
     return abs(z.imag) < 1 or not z.real.contains(0)
 
 
+def _tanh(z: acb) -> acb:
+    """In a form whose radius shrinks as the function flattens."""
+    side = 1 if z.real.mid() > 0 else -1
+    small = (-2 * side * z).exp()
+    return side * (1 - 2 * small / (1 + small))
+
+
 def _bessel_i(order: acb, z: acb) -> acb:
     return z.bessel_i(order) if z.real > 0 or order.real.is_integer() and order.is_exact() else acb(arb.nan())
+
+
+_MEROMORPHIC = "exp sin cos sinh cosh erf erfc gamma digamma zeta"
 
 
 class Boxes(Arithmetic):
@@ -153,10 +112,7 @@ class Boxes(Arithmetic):
 
     functions = (
         {"+": operator.add, "*": operator.mul, "loggamma": _where(lambda z: z.real > 0, acb.lgamma)}
-        | {
-            name: getattr(acb, name)
-            for name in ["exp", "sin", "cos", "sinh", "cosh", "tanh", "erf", "erfc", "gamma", "digamma", "zeta"]
-        }
+        | {name: getattr(acb, name) for name in _MEROMORPHIC.split()}
         | {name: _where(lambda z: abs(z.real) < 1, getattr(acb, name)) for name in ("asin", "acos", "atanh")}
         | {name: _where(_off_imaginary_cuts, getattr(acb, name)) for name in ("atan", "asinh")}
         | {
@@ -166,7 +122,9 @@ class Boxes(Arithmetic):
             "acosh": _where(lambda z: z.real > 1, acb.acosh),
             "LambertW": _where(lambda z: z.real > -arb(-1).exp(), acb.lambertw),
             "trigamma": lambda z: z.polygamma(1),
+            "polygamma": lambda order, z: z.polygamma(order) if order.real.is_integer() else acb(arb.nan()),
             "besseli": _bessel_i,
+            "tanh": _tanh,
             "Abs": lambda z: z.real_abs(True),
             "Min": lambda z, w: z.real_min(w, True),
             "Max": lambda z, w: z.real_max(w, True),
@@ -187,10 +145,13 @@ class Boxes(Arithmetic):
 
     def observations(self, data: Data) -> tuple[list[Any], list[Any]]:
         balls, counts = buckets(data, BUCKETS)
-        return list(map(acb, balls)), counts
+        return list(map(acb, balls)), list(map(acb, counts))
 
     def valid(self, values: list[Any]) -> bool:
         return all(map(acb.is_finite, values))
 
+    def undefined(self) -> acb:
+        return acb(arb.nan())
 
-POINTS, RANGES, BOXES = Points(), Ranges(), Boxes()
+
+POINTS, BOXES = Points(), Boxes()

@@ -31,7 +31,7 @@ def _tail(end: End, floats: Floats, negligible: arb, goal: int) -> Any:
     mp, total, saved = floats.context, 0, floats.context.prec
     for octave in count():
         start, stop = (2**octave - 1) * 2, (2**octave - 1) * 4 + 2
-        rest = End(end.curve, end.end, end.side, (end.reach * arb(-start).exp()).mid())
+        rest = End(end.curve, end.end, end.side, (end.reach * arb(-start).exp()).mid(), end.order)
         if rest.ball.abs_upper() < negligible:
             break
         with mp.workprec(saved + octave + min(4 * stop, 4 * saved)):  # terms such as 1 - cos(u) cancel as u falls
@@ -46,7 +46,9 @@ def _tail(end: End, floats: Floats, negligible: arb, goal: int) -> Any:
 def _remainder(cell: Remainder, floats: Floats, negligible: arb, goal: int) -> Any:
     """By the Euler-Maclaurin formula."""
     mp, program = floats.context, cell.curve.integrand.values
-    area = _tail(End(cell.curve, -cell.side * INFINITE, cell.side, 1 / arb(cell.last)), floats, negligible, goal)
+    area = _tail(
+        End(cell.curve, -cell.side * INFINITE, cell.side, 1 / arb(cell.last), cell.order), floats, negligible, goal
+    )
 
     def term(k: Any) -> Any:
         return Runner(program, floats).weighted_sum([-cell.side * k], [1])
@@ -100,7 +102,7 @@ def _share(measure: Measure, low: Real, high: Real, outside: bool, bits: int) ->
     wanted, unwanted = Span(low, high).sides(outside)
     with precision(working):
         part = _total(measure, wanted, floats, goal, arb(0))
-        if measure.normalised:
+        if measure.normalised or not part:
             return part
         return part / (part + _total(measure, unwanted, floats, goal, measure.total(goal, wanted).abs_lower()))
 

@@ -9,7 +9,7 @@ from typing import Any
 from flint import arb, arb_series, ctx, fmpq
 
 from proofs_check.terms import Num, Term
-from symcons.numerics.arithmetic import RANGES, buckets, hull, value_of
+from symcons.numerics.arithmetic import buckets, hull, value_of
 from symcons.numerics.germs import (
     CONSTANT,
     LOGARITHM,
@@ -23,6 +23,7 @@ from symcons.numerics.germs import (
     scaled,
 )
 from symcons.numerics.programs import Arithmetic, Data
+from symcons.numerics.ranges import RANGES, on_balls
 
 HALF = fmpq(1, 2)
 UNIT = arb(0.5, 0.5)  # from 0 to 1
@@ -45,24 +46,25 @@ def _taylor(function: Callable[[arb_series], arb_series]) -> Callable[[arb, int]
 
 def _smooth(name: str, germ: Germ) -> Germ:
     method = getattr(arb_series, {"loggamma": "lgamma", "LambertW": "lambertw"}.get(name, name), None)
-    return germ.composed(RANGES.functions[name], method and _taylor(method))
+    return germ.composed(on_balls(RANGES.functions[name]), method and _taylor(method))
 
 
 def power(exponent: fmpq, germ: Germ) -> Germ:
+    by_range = on_balls(RANGES.power(exponent))
+    if exponent == 1:
+        return germ
+    if not germ.terms or arb(germ.terms[min(germ.terms)]).contains(0):
+        return germ.roughly(by_range, exponent)
     if exponent.q == 1 and exponent > 0 and (exponent <= 3 or not germ.sign()):
-        if exponent == 1:
-            return germ
-        if not germ.sign() and germ.terms and arb(germ.terms[min(germ.terms)]).contains(0):
-            return germ.roughly(RANGES.power(exponent), exponent)
         half = power(fmpq(exponent.p // 2), germ)
         return half * half * germ if exponent.p % 2 else half * half
     if not germ.sign():
-        return germ.roughly(RANGES.power(exponent), exponent)
+        return germ.roughly(by_range, exponent)
     (p, r), lead, ratio = germ.factored()
     count = as_exponent(exponent)
     folds = type(lead) is fmpq and exponent.q == 1 and abs(count) <= 64
-    factor = lead**count if folds else exact_if_possible(RANGES.power(exponent)(arb(lead)))
-    series = ratio.composed(RANGES.power(exponent), _taylor(lambda s: s ** arb(exponent)))
+    factor = lead**count if folds else exact_if_possible(by_range(arb(lead)))
+    series = ratio.composed(by_range, _taylor(lambda s: s ** arb(exponent))) if len(ratio.terms) > 1 else ratio
     return Germ(germ.stretch, scaled(series.terms, factor, (p * count, r * count)), scaled(germ.growth, exponent))
 
 
@@ -89,7 +91,7 @@ def log(germ: Germ) -> Germ:
     terms = {CONSTANT: exact_if_possible(arb(lead).log()), LOGARITHM: -fmpq(*p.as_integer_ratio())}
     if r:
         terms[0, Fraction(-1, 2)] = -ball(r) * UNIT  # 0 <= log(L) <= sqrt(L)
-    return germ.stretch.germ(merged(terms, germ.growth)) + _smooth("log", ratio)
+    return germ.stretch.germ(merged(terms, germ.growth)) + (_smooth("log", ratio) if len(ratio.terms) > 1 else 0)
 
 
 def _wave(name: str, germ: Germ) -> Germ:
@@ -162,7 +164,7 @@ def asinh(germ: Germ) -> Germ:
 def _rounded(name: str, side: int, germ: Germ) -> Germ:
     if germ.is_unbounded():
         return germ + UNIT * side
-    return germ.composed(RANGES.functions[name], None)
+    return germ.composed(on_balls(RANGES.functions[name]), None)
 
 
 class Germs(Arithmetic):
@@ -212,7 +214,7 @@ class Germs(Arithmetic):
         return partial(power, exponent)
 
     def observations(self, data: Data) -> tuple[list[Any], list[Any]]:
-        balls, counts = buckets(data, 1)
+        balls, counts = buckets(data, 4)
         return list(map(self.stretch.constant, balls)), counts
 
 

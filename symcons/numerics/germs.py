@@ -15,12 +15,13 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from symcons.numerics.arithmetic import RANGES, hull
+from symcons.numerics.arithmetic import hull
 
 Monomial = tuple[Fraction | int, Fraction | int]
 Sum = dict[Monomial, Any]
 CONSTANT: Monomial = (0, 0)
 LOGARITHM: Monomial = (0, -1)
+ROUGH_ORDER = 3  # enough for a bound; functions are then expanded by the mean value theorem alone
 
 
 class Unresolved(Exception):
@@ -198,7 +199,8 @@ class Germ:
         small = Germ(stretch, {key: c for key, c in terms.items() if key != CONSTANT}, {})
         span = limit + stretch.bounds(small.terms).union(0)
         if taylor and small.terms and span.rad() < 0.25:
-            *coefficients, remainder = *taylor(limit, stretch.order), taylor(span, stretch.order + 1)[-1]
+            coefficients = taylor(limit, stretch.order) if stretch.order > ROUGH_ORDER else [function(limit)]
+            remainder = taylor(span, len(coefficients) + 1)[-1]
             if all(c.is_finite() for c in (*coefficients, remainder)):
                 result = stretch.constant(remainder)
                 for coefficient in reversed(coefficients):
@@ -215,4 +217,4 @@ class Germ:
 
     def __abs__(self) -> Germ:
         sign = self.sign()
-        return self * sign if sign else self.roughly(RANGES.functions["Abs"], fmpq(1))
+        return self * sign if sign else self.roughly(lambda c: hull(arb(0), c.abs_upper()), fmpq(1))

@@ -3,15 +3,29 @@
 from collections.abc import Mapping
 from typing import Any
 
-from flint import arb
+from flint import arb, fmpq
 
-from proofs_check.terms import Term, Var, substitute, variables
-from symcons.errors import InputError
-from symcons.notation.reading import as_term
+from proofs_check.terms import App, Term, Var, call, lift, substitute, subterms, variables
+from symcons.errors import InputError, Undecided
+from symcons.notation.reading import as_term, rational
+from symcons.numerics.algebra import (
+    MINUS_ONE,
+    ZERO,
+    base_and_exponent,
+    build,
+    collected,
+    depends,
+    derivative,
+    div,
+    is_integer,
+    mul,
+    power,
+)
 from symcons.numerics.measures import EVERYWHERE, Kind, Measure, Part, in_x
-from symcons.numerics.programs import Within
-from symcons.numerics.reals import as_real, ball_of, compare, size
+from symcons.numerics.programs import Within, X
+from symcons.numerics.reals import INFINITE, as_real, ball_of, ceiling, compare, size
 from symcons.numerics.refinement import goal_bits, refine
+from symcons.numerics.tails import Divergent
 from symcons.results.enclosure import Enclosure
 
 
@@ -35,6 +49,34 @@ def signed_total(measure: Measure, bits: int, tolerance: arb | None = None) -> a
     )
 
 
+def _alternates(term: Term) -> bool:
+    """Whether the term is a negative number to a power that moves with X."""
+    base, exponent = base_and_exponent(term)
+    return depends(exponent, X) and (rational(base) or 0) < 0
+
+
+def _without_negative_bases(term: Term) -> Term:
+    """A term in a whole X, with (-c)^(2mX + j) as (-1)^j c^(2mX + j)."""
+    if not isinstance(term, App):
+        return term
+    if _alternates(term):
+        base, exponent = term.args
+        half_slope, offset = div(derivative(exponent, X) or X, lift(2)), collected(exponent, X, ZERO)
+        if is_integer(half_slope) and is_integer(offset):
+            return mul(power(MINUS_ONE, offset), power(mul(MINUS_ONE, base), exponent))
+    return build(term.head, *map(_without_negative_bases, term.args))
+
+
+def _paired(term: Term, first: int) -> Measure:
+    """An alternating series as one of pairs, which has the same sum if the terms tend to 0."""
+    even, odd = (_without_negative_bases(collected(term, X, collected(2 * X + first + j))) for j in (0, 1))
+    try:  # a falling bound on |term|/X whose sum is finite shows that they do
+        Measure((Part(Kind.SERIES, call("Abs", even) / (X + 1), fmpq(0), INFINITE),)).bound()
+    except Divergent:
+        raise Undecided("the terms of the alternating sum were not shown to tend to 0") from None
+    return Measure((Part(Kind.SERIES, even + odd, fmpq(0), INFINITE),))
+
+
 def _measure(kind: Kind, term: Any, variable: Any, low: Any, high: Any) -> Measure:
     name, body = as_term(variable), as_term(term)
     if not isinstance(name, Var):
@@ -44,6 +86,13 @@ def _measure(kind: Kind, term: Any, variable: Any, low: Any, high: Any) -> Measu
     body, start, stop = in_x(body, name.name), as_real(low, "low"), as_real(high, "high")
     if kind is Kind.DENSITY and compare(start, stop) > 0:
         body, start, stop = -body, stop, start
+    if (
+        kind is Kind.SERIES
+        and stop == INFINITE
+        and not isinstance(start, float)
+        and any(map(_alternates, subterms(body)))
+    ):
+        return _paired(collected(body), ceiling(start))
     return Measure((Part(kind, body, start, stop),))
 
 

@@ -6,6 +6,7 @@ everything, so it is bounded by its Taylor expansion: value and slope at a point
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -14,10 +15,12 @@ from flint import acb, arb, fmpq
 from proofs_check.terms import App, Num, Term, lift, subterms
 from symcons.numerics import algebra
 from symcons.numerics.algebra import MINUS_ONE, ONE, ZERO, add, collected, depends, derivative, exp, mul, operands
-from symcons.numerics.arithmetic import BOXES, POINTS, RANGES, hull
-from symcons.numerics.kinks import sign_between, smooth_pieces
+from symcons.numerics.arithmetic import BOXES, POINTS, hull
+from symcons.numerics.kinks import data_kinks, sign_between, smooth_pieces
 from symcons.numerics.programs import Program, Runner, X
+from symcons.numerics.ranges import RANGES, Range, product
 from symcons.numerics.reals import Real, ball_of, term_of
+from symcons.numerics.separation import expanded
 
 SHARP_POWER = 24  # a higher power of anything goes into the exponent
 
@@ -36,6 +39,12 @@ def _as_exponential(base: Term, exponent: Term, low: Real, high: Real) -> tuple[
     return base if odd else ONE, mul(Num(exponent.value - odd), algebra.logabs(base))
 
 
+def _derivatives(term: Term) -> tuple[Term, Term] | None:
+    slope = derivative(term, X)
+    curvature = None if slope is None else derivative(slope, X)
+    return None if slope is None or curvature is None else (slope, curvature)
+
+
 def _split(term: Term, low: Real, high: Real) -> tuple[Term, Term]:
     factors, summands = [], []
     for factor in operands(term, "*"):
@@ -50,6 +59,8 @@ def _split(term: Term, low: Real, high: Real) -> tuple[Term, Term]:
         match algebra.coefficient_and_rest(summand):
             case count, App("log", (base,)) if abs(count) < SHARP_POWER:  # a low whole power is smooth at its zero
                 factors.append(algebra.power(base, Num(count)))
+            case _ if _derivatives(summand) is None:
+                factors.append(exp(summand))
             case _:
                 exponent.append(summand)
     return mul(*factors), add(*exponent)
@@ -62,15 +73,16 @@ class Integrand:
         self.low, self.high = low, high
         factor, exponent = _split(term, low, high)
         self.factor = factor
-        self.term = App("*", (factor, exp(exponent))) if exponent != ZERO else factor
-        slope = derivative(exponent, X) if depends(exponent, X) else None
-        curvature = None if slope is None else derivative(slope, X)
-        self.peaked = slope is not None and curvature is not None
+        self.term = mul(factor, exp(exponent))
+        slope, curvature = _derivatives(exponent) or (ZERO, ZERO)
+        self.peaked = slope != ZERO
         self.values = Program([self.term])
-        self.jet = Program([factor, exponent, slope or ZERO, curvature or ZERO])
-        self.ranges = Program([factor, exponent, curvature or ZERO])
+        self.jet = Program([factor, exponent, slope, curvature])
+        self.ranges = Program([factor, exponent, curvature])
         numbers = (part.value for part in subterms(self.term) if isinstance(part, Num))
         self.size = max((max(abs(v.numerator), v.denominator).bit_length() for v in numbers), default=0)
+        self.cost = self.jet.cost
+        self.kinks = data_kinks(self.term)
         self._near: dict[tuple[Real, int], Program] = {}
 
     def near(self, end: Real, side: int) -> Program:
@@ -80,14 +92,14 @@ class Integrand:
                 x = mul(lift(-side), algebra.power(X, MINUS_ONE))
             else:
                 x = add(collected(term_of(end)), mul(lift(side), X))
-            self._near[end, side] = Program([collected(self.term, X, x)])
+            self._near[end, side] = Program([expanded(collected(self.term, X, x), X)])
         return self._near[end, side]
 
 
 @lru_cache(maxsize=64)
 def integrands(term: Term, low: Real, high: Real) -> list[Integrand]:
-    """A collected term, piece by smooth piece."""
-    return [Integrand(*piece) for piece in smooth_pieces(term, low, high)]
+    """A collected term, piece by smooth piece, without those on which it is 0."""
+    return [Integrand(*piece) for piece in smooth_pieces(term, low, high) if piece[0] != ZERO]
 
 
 class Jet(NamedTuple):
@@ -150,22 +162,28 @@ class Curve:
     def is_analytic(self, x: arb) -> bool:
         return self._boxes(acb(x)) is not None
 
-    def ranges(self, low: arb, high: arb) -> list[arb] | None:
+    def ranges(self, low: arb, high: arb) -> list[Range] | None:
         """The factor, the exponent and its curvature over a real range; None if no bound is found."""
-        return self._ranges(hull(low, high))
+        return self._ranges((low, high))
 
-    def enclosure(self, ranges: list[arb], ends: tuple[Node, Node] | None = None) -> arb:
-        """The values over a range. Given its ends, the exponent is also bounded by a parabola from each."""
-        factor, exponent, curvature = ranges
-        top = exponent.upper()
-        if ends and self.integrand.peaked:
-            width = (ends[1].x - ends[0].x).upper()
-            for end, inward in zip(ends, (1, -1)):
-                top = _lesser(top, (end.jet.height + _largest_rise(end.jet.slope * inward, curvature, width)).upper())
-        return factor * hull(exponent.lower().exp(), top.exp()) * self.weight
+    def enclosure(self, ranges: list[Range], width: arb, ends: Sequence[Node] = (), step: int = 0) -> arb:
+        """The integral over a range; with `step` 1, the sum over its integers.
+
+        Given the ends, the exponent is also bounded by a parabola from each. Where that falls all the way, at a rate
+        of k or more, the width counts as 1/k at most.
+        """
+        factor, (least, most), (_, curvature) = ranges
+        area = (most.upper().exp() * (width + step)).upper()
+        for end, inward in zip(ends, (1, -1)) if self.integrand.peaked else ():
+            slope = end.jet.slope * inward
+            rate = -slope - curvature.max(arb(0)) * width / 2
+            reach = width.min(1 / rate) if rate > 0 else width
+            top = end.jet.height + _largest_rise(slope, curvature, width.upper())
+            area = _lesser(area, (top.upper().exp() * (reach + step)).upper())
+        return hull(*product(factor, ((least.lower().exp() * (width + step)).lower(), area))) * self.weight
 
     def log_bound(self, centre: Node, radius: arb, rho: float) -> arb | None:
-        """The log of a bound on the modulus in the ellipse with foci centre +- radius and semi-axes that sum to rho*radius.
+        """The log of a bound on the modulus in the ellipse with foci centre +- radius and semi-axes of sum rho*radius.
 
         None unless the integrand is analytic there. With w = A cos t + iB sin t on the ellipse, and a curvature within
         d of the real number m, the exponent's real part rises by at most slope*Re(w) + m*Re(w^2)/2 + d*A^2/2.

@@ -1,16 +1,18 @@
 """Where a term has kinks and singular points, and its smooth form between them."""
 
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from functools import cache, cmp_to_key, lru_cache
 
 from flint import arb, fmpq, fmpq_poly
 
 from proofs_check.balls import precision
-from proofs_check.terms import App, Num, Term, subterms
+from proofs_check.terms import App, Num, Term, lift, subterms
 from symcons.numerics.algebra import (
     MINUS_ONE,
     ONE,
     ZERO,
+    add,
     base_and_exponent,
     build,
     collected,
@@ -83,7 +85,7 @@ def sign_changes(term: Term) -> tuple[list[Real], bool]:
         case App("log", (argument,)):
             return sign_changes(mul(argument, sub(argument, ONE)))
     slope = derivative(term, X)
-    if slope is not None and not depends(slope, X) and not any(p == App("log", (X,)) for p in subterms(term)):
+    if slope is not None and not depends(slope, X):
         with precision(128):
             if not value_of(slope).contains(0):
                 return [real(mul(MINUS_ONE, div(collected(term, X, ZERO), slope)))], True
@@ -127,6 +129,34 @@ def sign_between(term: Term, low: Real, high: Real) -> int:
         return (value > 0) - (value < 0)
 
 
+def _distances(term: Term) -> Data | None:
+    """The observations, if the term is the sum of their distances from X."""
+    match term:
+        case App("total", (App("Abs", (gap,)), Data() as data)) if ZERO in (
+            add(gap, sub(X, data)),
+            add(gap, sub(data, X)),
+        ):
+            return data
+    return None
+
+
+def data_kinks(term: Term) -> Sequence[fmpq]:
+    """The observations at which a sum of distances in the term has its kinks."""
+    return next((data.values for part in subterms(term) if (data := _distances(part))), ())
+
+
+def strictly_between(values: Sequence[fmpq], low: Real, high: Real) -> range:
+    """The places of those ascending values that lie between two ends."""
+    start = bisect_right(values, 0, key=lambda value: compare(value, low))
+    return range(start, bisect_left(values, 0, key=lambda value: compare(value, high)))
+
+
+def _line(data: Data, below: int) -> Term:
+    """The sum of distances, where X has so many distinct observations below it."""
+    counts, sums = data.running
+    return add(mul(lift(2 * counts[below] - counts[-1]), X), term_of(sums[-1] - 2 * sums[below]))
+
+
 def resolved(term: Term, low: Real, high: Real) -> Term:
     """The term between two ends, with each branch chosen where a sign decides it."""
 
@@ -134,6 +164,11 @@ def resolved(term: Term, low: Real, high: Real) -> Term:
     def rewrite(term: Term) -> Term:
         if not isinstance(term, App) or not depends(term, X):
             return term
+        if term.head == "total":
+            data = _distances(term)
+            return (
+                _line(data, inside.start) if data and not (inside := strictly_between(data.values, low, high)) else term
+            )
         args = tuple(map(rewrite, term.args))
         match term.head, args:
             case "Abs" | "logabs", (argument,) if sign := sign_between(argument, low, high):

@@ -8,6 +8,7 @@ from flint import arb, fmpq
 from symcons.distributions.laws import Distribution, Mixture, Named, PointMass
 from symcons.distributions.reading import distribution
 from symcons.errors import InputError
+from symcons.notation.reading import INFINITY
 from symcons.notation.text import show
 from symcons.numerics.reals import Real, as_real, ball_of, ceiling, compare, floor, real, size, term_of
 from symcons.numerics.refinement import goal_bits, refine
@@ -84,14 +85,11 @@ class ByParts:
         return sum(terms, arb(0))
 
 
-def certain_count(law: Named) -> Real | None:
-    """The only value of a discrete family whose parameter is at the edge of its range."""
-    if "rate" in law.parameters:
-        return None if compare(real(law.parameters["rate"]), ZERO) else ZERO
-    p, bounded = real(law.parameters.get("p", law.high)), law.family in ("Bernoulli", "Binomial")
-    if "p" in law.parameters and not compare(p, ONE):
-        return real(law.high) if bounded else ZERO
-    return ZERO if bounded and not compare(p, ZERO) else None
+def _certain_count(law: Named, last: Real) -> Real | None:
+    """The only value of a counting family whose last parameter, p or the rate, is at the edge of its range."""
+    if "p" in law.parameters and not compare(last, ONE):
+        return ZERO if law.high == INFINITY else real(law.high)
+    return ZERO if law.family != "DiscreteUniform" and not compare(last, ZERO) else None
 
 
 def require_numeric(law: Distribution) -> None:
@@ -107,7 +105,7 @@ def method_for(law: Distribution) -> Method:
                 require_numeric(law)
         if law.family in CONTINUOUS:
             return ByImage(law, parameters)
-        point = certain_count(law)
+        point = _certain_count(law, parameters[-1])
         return ByCounts(law, parameters) if point is None else ByPoint(point)
     require_numeric(law)
     if isinstance(law, PointMass):

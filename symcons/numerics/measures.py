@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
+from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -15,7 +16,8 @@ from proofs_check.balls import precision
 from proofs_check.terms import Term, substitute
 from symcons.distributions.laws import Distribution, Mixture, PointMass, Scalar, Typed
 from symcons.errors import InputError
-from symcons.numerics.algebra import ONE, ZERO, collected
+from symcons.notation.reading import rational
+from symcons.numerics.algebra import ONE, add, collected
 from symcons.numerics.arithmetic import value_of
 from symcons.numerics.integrands import Curve, Integrand, integrands
 from symcons.numerics.programs import X
@@ -26,6 +28,7 @@ from symcons.numerics.summation import first_terms, summand_of
 from symcons.numerics.tails import Divergent
 
 GUARD = 6  # bits, for the errors of many cells
+MAX_EXACT_TERMS = 2000
 VAST = arb((1, 1 << 256))  # against this scale any finite bound is accurate enough
 
 
@@ -82,17 +85,22 @@ class Part:
     def pieces(self) -> list[Integrand]:
         return integrands(collected(self.term), self.low, self.high)
 
+    def integers_in(self, span: Span) -> tuple[Any, Any]:
+        """The first and the last integer of the part's range that the span holds."""
+        own, other = Span(self.low, self.high).integers(), span.integers()
+        first, last = max(own[0], other[0]), min(own[1], other[1])
+        return (first, last) if first <= last and first < math.inf and last > -math.inf else (1, 0)
+
     def cells(self, span: Span, weight: arb, goal: int) -> Iterator[Cell]:
         if self.kind is Kind.DENSITY:
             for piece in self.pieces:
                 low, high = larger(piece.low, span.low), smaller(piece.high, span.high)
-                if compare(low, high) < 0 and piece.term != ZERO:
+                if compare(low, high) < 0:
                     yield from first_cells(Curve(piece, weight), low, high, goal)
         elif self.kind is Kind.SERIES:
-            first, last = Span(self.low, self.high).integers()
-            low, high = (pick(*ends) for pick, *ends in zip((max, min), (first, last), span.integers()))
-            if low <= high and low < math.inf and high > -math.inf:
-                yield from first_terms(summand_of(self.term, first, last), weight, low, high)
+            first, last = self.integers_in(span)
+            if first <= last:
+                yield from first_terms(summand_of(self.term, *self.integers_in(Span())), weight, first, last)
         elif span.holds(self.low):
             yield Atom(self.term, self.low, weight)
 
@@ -130,12 +138,25 @@ class Measure:
         )
         return sum(present, arb(0))
 
+    def exact_total(self, span: Span) -> Fraction | None:
+        """The measure of a span, if it is a short sum of rational numbers."""
+        values = []
+        for part in self.parts:
+            first, last = part.integers_in(span)
+            if part.divisors or part.kind is Kind.DENSITY or last - first > MAX_EXACT_TERMS:
+                return None
+            points = [part.low] * span.holds(part.low) if part.kind is Kind.ATOM else map(fmpq, range(first, last + 1))
+            values += [collected(part.term, X, term_of(point)) for point in points]
+        return rational(add(*values))
+
+    def bound(self) -> arb:
+        """Any finite ball around the total."""
+        with precision(128 + self.size):
+            return self.total(0, scale=VAST)
+
     def has_mass(self) -> bool:
         """False if every part is certainly 0."""
-        if any(part.kind is Kind.DENSITY for part in self.parts):
-            return True
-        with precision(128):
-            return not self.total(0, scale=VAST).is_zero()
+        return any(part.kind is Kind.DENSITY and part.pieces for part in self.parts) or not self.bound().is_zero()
 
     def weights(self, goal: int) -> list[arb]:
         """What each part is multiplied by."""
@@ -155,12 +176,9 @@ class Measure:
         """The share of an interval, or of the rest, as 1/(1 + unwanted/wanted)."""
         wanted, unwanted = Span(low, high).sides(outside)
         part = self.total(goal, wanted)
-        if self.normalised:
+        if self.normalised or part.is_zero():
             return part
-        rest = self.total(goal, unwanted, part.abs_lower())
-        if part.is_zero() and rest.is_zero():
-            raise InputError("the distribution has no mass at all")
-        return part if part.is_zero() and rest > 0 else 1 / (1 + rest / part)
+        return 1 / (1 + self.total(goal, unwanted, part.abs_lower()) / part)
 
 
 class Computed(Distribution):
@@ -185,8 +203,7 @@ def _checked(measure: Measure, law: Typed) -> Measure:
     if found := fault(part.term, part.low, part.high, law.discrete):
         raise InputError(f"{law.math().text} is {found[1]} at {law.variable} = {found[0]:.6g}")
     try:
-        with precision(128 + measure.size):
-            bound = measure.total(0, scale=VAST)
+        bound = measure.bound()
     except Divergent as error:
         raise InputError(f"{law.math().text} cannot be normalised: {error}") from None
     if bound.is_zero():

@@ -33,6 +33,7 @@ class Floats(Arithmetic):
             "**": operator.pow,
             "neg": operator.neg,
             "E": mp.e,
+            "trigamma": lambda x: mp.psi(1, x),
             "Min": min,
             "Max": max,
             "logabs": lambda x: mp.log(abs(x)),

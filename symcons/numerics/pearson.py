@@ -10,7 +10,8 @@ from typing import NamedTuple
 from flint import arb
 
 Point = tuple[arb, arb]  # x and y, each to full relative accuracy
-SMALL_BETA, SMALL_GAMMA = 150, 100  # below these FLINT's own functions are quick and reliable
+SMALL, SMALL_WHOLE = 80, 1100  # for shapes below these FLINT's own functions are the quickest route
+MODERATE = 2000  # and below this they still beat the series
 MAX_TERMS = 2_000_000
 
 
@@ -31,7 +32,8 @@ class Pearson:
     def __init__(self, a: arb, b: arb | None = None) -> None:
         self.a, self.b, self.bend = (a, arb(1), 0) if b is None else (a, b, 1)  # y = 1 - bend*x
         self.pull = self.b + a if self.bend else self.b  # -D'
-        self.small = self.pull < SMALL_BETA if self.bend else a < SMALL_GAMMA
+        self.shape = self.pull if self.bend else a
+        self.small = self.shape < (SMALL_WHOLE if a.is_integer() and self.b.is_integer() else SMALL)
         self._log_constant: arb | None = None
 
     def _front(self, x: arb, y: arb) -> arb:
@@ -45,17 +47,20 @@ class Pearson:
         x, y = point
         drift = self.a * y - self.b * x
         below = drift.mid() > 0
-        if self.small and (mass := self._by_flint(x, y, below)).rel_accuracy_bits() >= goal - 4:
-            return Tail(below, mass)
-        mass = self._by_fraction(x, y, below, goal)
-        if mass is None:
-            mass = self._by_detour(x, y, below, goal)
-        return self._by_series(x, y, goal) if mass is None else Tail(below, mass)
+        for route in _SMALL_ROUTES if self.small else _LARGE_ROUTES:
+            if (mass := route(self, x, y, below, goal)) is not None:
+                return Tail(below, mass)
+        return self._by_series(x, y, goal)
 
-    def _by_flint(self, x: arb, y: arb, below: bool) -> arb:
-        if not self.bend:
-            return x.gamma_lower(self.a, 1) if below else x.gamma_upper(self.a, 1)
-        return x.beta_lower(self.a, self.b, 1) if below else y.beta_lower(self.b, self.a, 1)
+    def _by_flint(self, x: arb, y: arb, below: bool, goal: int) -> arb | None:
+        """FLINT's own functions, where they are quick and turn out accurate."""
+        if not self.shape < MODERATE:
+            return None
+        if self.bend:
+            mass = x.beta_lower(self.a, self.b, 1) if below else y.beta_lower(self.b, self.a, 1)
+        else:
+            mass = x.gamma_lower(self.a, 1) if below else x.gamma_upper(self.a, 1)
+        return mass if mass.rel_accuracy_bits() >= goal - 4 else None
 
     def _by_fraction(self, x: arb, y: arb, below: bool, goal: int) -> arb | None:
         """The tail is front/(d + R_1), where R_k = m_k/(d + k e + R_(k+1)), if that converges quickly.
@@ -98,7 +103,7 @@ class Pearson:
     def between(self, low: Point, high: Point, goal: int) -> arb | None:
         """The mass of an interval across which the density changes little, or None for any other."""
         x, y, radius = (low[0] + high[0]) / 2, (low[1] + high[1]) / 2, (high[0] - low[0]) / 2
-        ratio, limit = radius / (x * y), 0.01 if self.small else 10
+        ratio, limit = radius / (x * y), 0.01 if self.shape < SMALL else 10
         if (
             ratio * (abs(self.a * y - self.b * x) + radius * self.pull) < limit
             and ratio * (y + x * self.bend) < limit / 50
@@ -109,9 +114,9 @@ class Pearson:
     def _around(self, x: arb, y: arb, radius: arb, goal: int) -> arb | None:
         """The mass within `radius` of a point, from the Taylor series f(x + radius*t) = f(x) sum c_k t^k.
 
-        The equation gives (k + 1) c_(k+1) = (u - k du) c_k + (v + (k - 1) dv) c_(k-1). Once the two factors, over k + 1,
-        sum in size to at most q < 1 for all later k, the remaining |c| sum to at most 2 q/(1 - q) times the larger of the
-        last two.
+        The equation gives (k + 1) c_(k+1) = (u - k du) c_k + (v + (k - 1) dv) c_(k-1). Once the two factors,
+        over k + 1, sum in size to at most q < 1 for all later k, the remaining |c| sum to at most 2 q/(1 - q) times the
+        larger of the last two.
         """
         ratio = radius / (x * y)
         du, dv = ratio * (y - x if self.bend else y), ratio * radius * self.bend
@@ -150,6 +155,10 @@ class Pearson:
             if q < 1 and (rest := term * q / (1 - q)) < tolerance * total:
                 return Tail(below, self._front(x, y) / a * (total + arb(0, rest.upper())))
         return Tail(below, arb.nan())
+
+
+_SMALL_ROUTES = (Pearson._by_flint, Pearson._by_fraction)
+_LARGE_ROUTES = (Pearson._by_fraction, Pearson._by_detour, Pearson._by_flint)
 
 
 def _depth(e: float, first: float, bend: float, goal: int) -> int:

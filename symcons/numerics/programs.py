@@ -1,10 +1,11 @@
 """Terms laid out as straight-line steps, which then run in any arithmetic: balls, boxes, germs or mpmath."""
 
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import partial, reduce
-from itertools import repeat
+from functools import cached_property, partial, reduce
+from itertools import accumulate, repeat
 from typing import Any, NamedTuple
 
 from flint import arb, fmpq
@@ -21,6 +22,12 @@ class Data(Term):
 
     values: Sequence[fmpq]
     counts: Sequence[int] = field(repr=False)
+
+    @cached_property
+    def running(self) -> tuple[list[int], list[fmpq]]:
+        """The number and the sum of the observations before each value, and after the last."""
+        amounts = map(operator.mul, self.values, self.counts)
+        return list(accumulate(self.counts, initial=0)), list(accumulate(amounts, initial=fmpq(0)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +56,10 @@ class Arithmetic(ABC):
         """Whether a run that met these values on its way can be trusted."""
         return True
 
+    def undefined(self) -> Any:
+        """A value that is not valid."""
+        return None
+
 
 class Step(NamedTuple):
     operation: "str | fmpq | Total"  # a function's name, or an exponent
@@ -71,6 +82,12 @@ class Program:
         self._places = {term: place for place, term in enumerate(inputs)}
         self._varying: dict[Term, bool] = dict.fromkeys(inputs, True)
         self.outputs = [self._place(term) for term in outputs]
+
+    @property
+    def cost(self) -> int:
+        """About how long a run takes, in steps. A step inside a sum over observations is quicker than one alone."""
+        totals = [step.operation for step in self.steps if isinstance(step.operation, Total)]
+        return len(self.steps) + sum(total.body.cost * len(total.data.values) for total in totals) // 64
 
     def _varies(self, term: Term) -> bool:
         if term not in self._varying:
@@ -149,5 +166,5 @@ class Runner:
         columns = self._columns([x] * len(counts), observations)
         for column in columns[2 : 2 + len(self.steps)]:
             if not self.arithmetic.valid(column):
-                return column[0] * arb.nan()
+                return self.arithmetic.undefined()
         return reduce(functions["+"], map(functions["*"], columns[self.outputs[0]], counts))

@@ -15,8 +15,9 @@ from proofs_check.balls import precision
 from symcons.errors import Undecided
 from symcons.notation.text import show
 from symcons.numerics.expansions import Germs
-from symcons.numerics.germs import Germ, Stretch, Unresolved, scaled
-from symcons.numerics.integrands import Curve, Node
+from symcons.numerics.germs import ROUGH_ORDER, Germ, Stretch, Unresolved, scaled
+from symcons.numerics.integrands import Curve, Integrand, Node
+from symcons.numerics.kinks import resolved, strictly_between
 from symcons.numerics.programs import Runner
 from symcons.numerics.reals import Real, ball_of, term_of
 from symcons.numerics.refinement import Imprecise
@@ -24,9 +25,8 @@ from symcons.numerics.tails import Divergent, tail_integral
 from symcons.numerics.windows import between, window
 
 UNKNOWN = arb(0, math.inf)
-MAX_REFINEMENTS = 40_000
+MAX_WORK = 1_500_000  # steps of a program, some ten seconds
 MAX_STRIDE = 1 << 16  # octaves that an end retreats in one step
-ROUGH_ORDER = 3
 
 
 class Unbounded(Imprecise):
@@ -43,6 +43,7 @@ class Cell(ABC):
 
     ball: arb
     final = False
+    cost = 0  # about how many steps of a program a refinement takes
 
     @abstractmethod
     def refined(self, scale: arb, goal: int) -> list[Cell]:
@@ -54,7 +55,8 @@ def cover(cells: Iterable[Cell], goal: int, scale: arb) -> list[Cell]:
     done: list[Cell] = []
     heap: list[tuple[arb, int, Cell]] = []
     ticket, tolerance = count(0, -1), arb(2) ** -goal
-    for _ in range(MAX_REFINEMENTS):
+    work = 0
+    while work < MAX_WORK:
         for cell in cells:
             if finite := cell.ball.is_finite():
                 scale = scale.max(cell.ball.abs_lower())
@@ -64,7 +66,8 @@ def cover(cells: Iterable[Cell], goal: int, scale: arb) -> list[Cell]:
                 heapq.heappush(heap, (-cell.ball.rad() if finite else arb.neg_inf(), next(ticket), cell))
         if not heap or -heap[0][0] <= scale * tolerance:
             return done + [cell for _, _, cell in heap]
-        cells = heapq.heappop(heap)[2].refined(scale, goal)
+        worst = heapq.heappop(heap)[2]
+        cells, work = worst.refined(scale, goal), work + 20 + worst.cost
     raise Undecided("the formula varies too much: it has too many oscillations, kinks or terms that matter")
 
 
@@ -107,13 +110,14 @@ class Panel(Cell):
         self.curve, self.low, self.high = low.curve, low, high
         self.width = high.x - low.x
         self.ranges = self.curve.ranges(low.x, high.x)
-        self.ball = self.curve.enclosure(self.ranges) * self.width if self.ranges else UNKNOWN
+        self.ball = self.curve.enclosure(self.ranges, self.width) if self.ranges else UNKNOWN
+        self.cost = self.curve.integrand.cost
         self.sharpened = not self.curve.integrand.peaked
 
     def refined(self, scale: arb, goal: int) -> list[Cell]:
         if self.ranges and not self.sharpened:
             self.sharpened = True
-            self.ball = self.curve.enclosure(self.ranges, (self.low, self.high)) * self.width
+            self.ball = self.curve.enclosure(self.ranges, self.width, (self.low, self.high))
             return [self]
         middle = self._geometric_middle()
         if middle is None:
@@ -147,7 +151,7 @@ class Panel(Cell):
         """Gauss-Legendre quadrature, if a moderate degree is enough.
 
         If |f| <= M and f is analytic in the ellipse of parameter rho, the error with n nodes is at most
-        radius * 64 M / (15 (rho^2 - 1) rho^(2n - 2)) (Trefethen, Approximation Theory and Approximation Practice, 19.3).
+        radius * 64 M / (15 (rho^2 - 1) rho^(2n - 2)) (the Bernstein-ellipse bound).
         """
         radius = self.width / 2
         for node in (self.low, centre, self.high):
@@ -208,12 +212,32 @@ class End(Cell):
         return [nearer, Panel(*(nearer.inner, self.inner)[:: self.side])]
 
 
+class Kinked(Cell):
+    """A stretch with a kink at each of many observations. Only the gaps that matter are ever integrated."""
+
+    def __init__(self, curve: Curve, low: Real, high: Real, kinks: range) -> None:
+        self.curve, self.low, self.high, self.kinks = curve, low, high, kinks
+        start, stop = ball_of(low), ball_of(high)
+        ranges = curve.ranges(start, stop)
+        self.ball = curve.enclosure(ranges, stop - start).union(0) if ranges else UNKNOWN
+
+    def refined(self, scale: arb, goal: int) -> list[Cell]:
+        curve, low, high, half = self.curve, self.low, self.high, len(self.kinks) // 2
+        if self.kinks:
+            cut = curve.integrand.kinks[self.kinks[half]]
+            return [Kinked(curve, low, cut, self.kinks[:half]), Kinked(curve, cut, high, self.kinks[half + 1 :])]
+        gap = Integrand(resolved(curve.integrand.term, low, high), low, high)
+        return first_cells(Curve(gap, curve.weight), low, high, goal)
+
+
 def first_cells(curve: Curve, low: Real, high: Real, goal: int) -> list[Cell]:
     """Cells that cover a part of the curve's range."""
+    if kinks := curve.integrand.kinks:
+        return [Kinked(curve, low, high, strictly_between(kinks, low, high))]
     start, stop = ball_of(low), ball_of(high)
     if not start < stop:
         raise Unbounded(start)
-    points = window(curve, start, stop, (goal + 4) * math.log(2))
+    points = window(curve, start, stop, (goal + 6) * math.log(2))
     singular = [not (x.is_finite() and curve.is_analytic(x)) for x in (start, stop)]
     points = [start] * (not singular[0]) + points + [stop] * (not singular[1]) or [between(start, stop)]
     nodes = [Node(curve, x) for x in points]

@@ -14,7 +14,7 @@ from symcons.errors import InputError, Undecided
 from symcons.notation.reading import as_rational
 from symcons.notation.typesetting import Math, math
 from symcons.numerics.masses import mass_ball, method_for
-from symcons.numerics.measures import Kind, measure_of
+from symcons.numerics.measures import Kind, Span, measure_of
 from symcons.numerics.reals import INFINITE, Real, ball_of
 from symcons.numerics.refinement import goal_bits
 from symcons.results.base import Result
@@ -57,7 +57,8 @@ class Search:
         self.tail = fmpq(*min(level, 1 - level).as_integer_ratio())
         self.low, self.high = arb.neg_inf(), arb.pos_inf()
         self.scores: list[tuple[arb, arb]] = []
-        parts = measure_of(law).parts
+        self.measure, self.level = measure_of(law).normalising(), level
+        parts = self.measure.parts
         self.atoms = [part.low for part in parts if part.kind is Kind.ATOM]
         self.on_integers = any(part.kind is Kind.SERIES for part in parts)
 
@@ -72,9 +73,10 @@ class Search:
         for bits in (ROUGH_BITS, self.bits + 24, 3 * self.bits + 200)[close:]:
             tail = self._tail(x, bits, strictly)
             gap = self.tail - tail if self.upper else tail - self.tail
-            if gap.is_zero() or gap.rel_accuracy_bits() > 2:
-                return bool(gap >= 0), tail
-        return None, tail
+            if not gap.contains(0) and gap.rel_accuracy_bits() > 2:
+                return bool(gap > 0), tail
+        exact = self.measure.exact_total(Span(-INFINITE, x, not strictly))
+        return None if exact is None else exact >= self.level, tail
 
     def _probe(self, x: arb) -> bool:
         """Move one end of the bracket to x. False if neither can be."""

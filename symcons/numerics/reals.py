@@ -25,9 +25,9 @@ def real(term: Term) -> Real:
     if term is INFINITY:
         return math.inf
     if type(term) is App and term.head == "/" and type(term.args[0]) is Num is type(term.args[1]):
-        top, bottom = term.args[0].value, term.args[1].value  # a typed fraction, the most common parameter by far
-        if bottom:
-            return fmpq(top.numerator * bottom.denominator, top.denominator * bottom.numerator)
+        (a, b), (c, d) = term.args[0].value.as_integer_ratio(), term.args[1].value.as_integer_ratio()
+        if c:  # a typed fraction, the most common parameter by far
+            return fmpq(a * d, b * c)
     if type(term) is App and term.head == "neg" and not isinstance(operand := real(term.args[0]), Term):
         return -operand
     value = extended_rational(term)
@@ -58,16 +58,17 @@ def term_of(number: Real) -> Term:
 
 
 def ball_of(number: Real) -> arb:
-    return value_of(number) if isinstance(number, Term) else arb(number)
+    return arb(number) if type(number) is fmpq or type(number) is float else value_of(number)
 
 
 def compare(left: Real, right: Real) -> int:
     """The sign of left - right."""
     if type(left) is fmpq is type(right):
         return (left > right) - (left < right)
-    if type(left) is float or type(right) is float:
-        left, right = (x if type(x) is float else 0.0 for x in (left, right))
-        return (left > right) - (left < right)
+    if type(right) is float:
+        return 0 if type(left) is float and left == right else -1 if right > 0 else 1
+    if type(left) is float:
+        return 1 if left > 0 else -1
     difference = collected(term_of(left) - term_of(right))
     for bits in COMPARISON_BITS:
         with precision(bits):

@@ -7,7 +7,7 @@ from flint import arb
 
 from symcons.numerics.pearson import Pearson, Point, Tail
 
-ONE = arb(1)
+ONE, TWO = arb(1), arb(2)
 NOTHING_BELOW, NOTHING_ABOVE = Tail(True, arb(0)), Tail(False, arb(0))
 FEW_TERMS = 48  # so many probabilities are quicker to add than two tails are to compute
 
@@ -83,10 +83,10 @@ CONTINUOUS: dict[str, Callable[..., Image]] = {
     "Kumaraswamy": lambda a, b: Image(Pearson(ONE, b), lambda x: (x**a, -(a * x.log()).expm1())),
     "Laplace": lambda loc, scale: _shifted(LAPLACE, loc, scale),
     "Logistic": lambda loc, scale: _shifted(LOGISTIC, loc, scale),
-    "LogNormal": lambda mu, sigma: Image(ERROR_FUNCTION, lambda x: (x.log() - mu) / (sigma * arb(2).sqrt())),
+    "LogNormal": lambda mu, sigma: Image(ERROR_FUNCTION, lambda x: (x.log() - mu) / (sigma * TWO.sqrt())),
     "Lomax": lambda shape, scale: _gamma(1, lambda x: shape * (x / scale).log1p()),
     "Maxwell": lambda scale: _gamma(1.5, lambda x: (x / scale) ** 2 / 2),
-    "Normal": lambda mean, sd: _shifted(ERROR_FUNCTION, mean, sd * arb(2).sqrt()),
+    "Normal": lambda mean, sd: _shifted(ERROR_FUNCTION, mean, sd * TWO.sqrt()),
     "Pareto": lambda shape, scale: _gamma(1, lambda x: shape * (x / scale).log()),
     "Rayleigh": lambda scale: _gamma(1, lambda x: (x / scale) ** 2 / 2),
     "StudentT": _student,

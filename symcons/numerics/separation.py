@@ -12,6 +12,7 @@ from symcons.numerics.algebra import (
     ZERO,
     add,
     base_and_exponent,
+    build,
     coefficient_and_rest,
     depends,
     exp,
@@ -72,6 +73,24 @@ def separated(term: Term, variable: Term) -> Separated:
                 monic = add(variable, mul(line[ONE], power(line[variable], MINUS_ONE)))
                 return _sum({logabs(monic): ONE}, {ONE: logabs(line[variable])})
     return {term: ONE}
+
+
+def _is_polynomial(term: Term, variable: Term) -> bool:
+    match term:
+        case App("+" | "*", args):
+            return all(_is_polynomial(arg, variable) for arg in args)
+        case App("**", (base, Num(count))) if count in range(2, MAX_EXPANDED_POWER + 1):
+            return _is_polynomial(base, variable)
+    return term == variable or not depends(term, variable)
+
+
+def expanded(term: Term, variable: Term) -> Term:
+    """A collected term with its polynomials multiplied out, so that irrational constants can cancel exactly."""
+    if not isinstance(term, App) or not depends(term, variable):
+        return term
+    if _is_polynomial(term, variable):
+        return add(*map(mul, *zip(*separated(term, variable).items(), (ONE, ZERO))))
+    return build(term.head, *(expanded(arg, variable) for arg in term.args))
 
 
 def _by_dependence(term: Term, head: str, variable: Term) -> tuple[list[Term], list[Term]]:

@@ -8,10 +8,11 @@ from flint import arb
 from proofs_check.balls import precision
 from proofs_check.terms import Term
 from symcons.numerics.algebra import collected
-from symcons.numerics.arithmetic import POINTS, RANGES, hull
+from symcons.numerics.arithmetic import POINTS
 from symcons.numerics.integrands import integrands
 from symcons.numerics.kinks import sign_between, sign_changes
 from symcons.numerics.programs import Program, Runner
+from symcons.numerics.ranges import RANGES
 from symcons.numerics.reals import Real, ball_of, compare
 from symcons.numerics.windows import between
 
@@ -28,7 +29,7 @@ def _search(term: Term, smooth: Term, low: Real, high: Real, integers: bool) -> 
         if not pending:
             break
         start, stop, depth = pending.popleft()
-        if depth > MAX_DEPTH or ((bounds := ranges(hull(start, stop))) and bounds[0] >= 0):
+        if depth > MAX_DEPTH or ((bounds := ranges((start, stop))) and bounds[0][0] >= 0):
             continue
         middle = between(start, stop, depth // 4)
         # An irregular point, since holes such as that of sin(x)/x lie at round ones.

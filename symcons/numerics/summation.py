@@ -13,11 +13,11 @@ from proofs_check.terms import Term
 from symcons.errors import Undecided
 from symcons.numerics.algebra import collected
 from symcons.numerics.arithmetic import POINTS
-from symcons.numerics.germs import Unresolved
+from symcons.numerics.germs import ROUGH_ORDER, Unresolved
 from symcons.numerics.integrands import Curve, Integrand, Node
 from symcons.numerics.kinks import resolved
 from symcons.numerics.programs import Program, Runner
-from symcons.numerics.quadrature import ROUGH_ORDER, UNKNOWN, Cell, Unbounded, germ_at
+from symcons.numerics.quadrature import UNKNOWN, Cell, Unbounded, germ_at
 from symcons.numerics.tails import Divergent, tail_sum
 
 BLOCK = 96  # terms that are added one by one
@@ -53,7 +53,7 @@ class Terms(Cell):
         curve = sequence.curve
         ends = Node(curve, arb(first)), Node(curve, arb(last))
         ranges = curve.ranges(ends[0].x, ends[1].x) if last - first >= BLOCK // 4 else None
-        self.ball = curve.enclosure(ranges, ends) * (last - first + 1) if ranges else UNKNOWN
+        self.ball = curve.enclosure(ranges, arb(last - first), ends, step=1) if ranges else UNKNOWN
 
     def refined(self, scale: arb, goal: int) -> list[Cell]:
         first, last, values = self.first, self.last, self.sequence.values
