@@ -7,7 +7,6 @@ _PUBLIC = {
     "errors": "SymconsError InputError Undecided TimeLimit",
     "results.base": "Result Status",
     "distributions.laws": "Distribution",
-    "distributions.reading": "distribution",
     "results.enclosure": "Enclosure Estimate",
     "results.formula": "Formula",
     "notation.latex_reading": "from_latex",
