@@ -33,6 +33,7 @@ _PUBLIC = {
     "calculus.concentration": "chernoff hoeffding bennett bernstein",
     "calculus.tail_bound": "TailBound",
     "calculus.tails": "tail_bounds",
+    "calculus.checked": "distribution Density Mass Mixture PointMass",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
