@@ -34,6 +34,7 @@ _PUBLIC = {
     "calculus.tail_bound": "TailBound",
     "calculus.tails": "tail_bounds",
     "calculus.checked": "distribution Density Mass Mixture PointMass",
+    "calculus.total_variation": "total_variation",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
