@@ -35,6 +35,7 @@ _PUBLIC = {
     "calculus.tails": "tail_bounds",
     "calculus.checked": "distribution Density Mass Mixture PointMass",
     "calculus.total_variation": "total_variation",
+    "calculus.chernoff_information": "chernoff_information",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
