@@ -18,6 +18,7 @@ from symcons.calculus.kernels.engine import added
 from symcons.calculus.measures import Cell, cells, integral
 from symcons.calculus.pairs import unless_zero
 from symcons.calculus.question import TIMEOUT, Question, finite_or_undefined
+from symcons.calculus.scores import mean_on
 from symcons.calculus.vectors import covariance, dimension, entries, pair_of
 from symcons.distributions.laws import Categorical, Distribution, Mixture, PointMass, Scalar, Typed, fresh
 from symcons.distributions.reading import distribution
@@ -55,7 +56,7 @@ def entropy(p: Any, given: Any = (), integers: Any = (), timeout: float = TIMEOU
         found = _cells(law, question, facts)
         if len({cell.span.discrete for cell in found}) > 1:
             raise InputError("a law with both atoms and a density has no entropy")
-        total = added([integral(cell.p, -log(cell.p), cell.span) for cell in found])
+        total = added(mean_on(cell, -log(cell.p), question.pieces(law, facts)) for cell in found)
         return tidy(finite_or_undefined(total, "the entropy"), facts)
 
     return question.answer(

@@ -3,13 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from sympy import Add, Mul, S, Symbol
+from sympy import Add, Mul, S, Symbol, Tuple, hyper
 
+from proofs_check.balls import precision
+from symcons.calculus import checked
 from symcons.calculus.algebra.facts import Facts, Impossible, Span
 from symcons.calculus.algebra.polynomials import Expr, canonical, line
 from symcons.calculus.algebra.signs import POSITIVE
 from symcons.calculus.algebra.tidy import tidy
-from symcons.calculus.confirmation.estimates import formulas
+from symcons.calculus.confirmation.estimates import Estimator, formulas
+from symcons.calculus.confirmation.quadrature import BITS, Quadrature
 from symcons.calculus.held import LARGE
 from symcons.calculus.kernels.engine import integrate
 from symcons.calculus.kernels.record import record
@@ -17,6 +20,8 @@ from symcons.calculus.kernels.terms import NoRule
 from symcons.distributions.laws import Distribution, Mixture, PointMass, Scalar
 from symcons.errors import InputError, Undecided
 from symcons.notation.symbolic import to_sympy
+
+CHECKS = 8
 
 
 @dataclass(frozen=True)
@@ -45,14 +50,18 @@ def integral(weight: Expr, factor: Expr, span: Span) -> Expr:
     """In closed form, or else as an enclosure if no symbol is left."""
     try:
         return integrate(weight, factor, span)
-    except NoRule:
-        if Mul(weight, factor).free_symbols.union(*(end.free_symbols for end in span.ends)) & span.facts.symbols:
-            raise
-        if span.facts.held and not span.facts.solved and all(abs(value) <= LARGE for value in span.facts.held.values()):
-            raise  # the numbers themselves may have a closed form
+    except NoRule as failure:
+        return enclosed(weight * factor, span, failure)
+
+
+def enclosed(integrand: Expr, span: Span, failure: NoRule) -> Expr:
+    """The failure stands if there are symbols, or held numbers that may yet have a closed form of their own."""
+    facts = span.facts
+    if Tuple(integrand, *span.ends).free_symbols & facts.symbols or any(abs(v) <= LARGE for v in facts.held.values()):
+        raise failure
     from symcons.calculus.enclosed import Enclosed
 
-    return Enclosed(weight * factor, span)
+    return Enclosed(integrand, span)
 
 
 def pieces(law: Distribution, x: Symbol, facts: Facts) -> list[Piece]:
@@ -94,14 +103,23 @@ def _collapse(density: Expr, span: Span) -> Expr | None:
 
 
 def _normalised(density: Expr, span: Span, law: Distribution) -> Expr:
-    """The constant is derived afresh, so a typed one only has to be positive."""
+    """The constant is derived afresh, so a typed one only has to be positive. Failing that, a typed one that is right serves."""
     name, facts = law.math().text[:200], span.facts
     if density.has(S.NaN, S.ComplexInfinity):
         raise Impossible(f"{name} is undefined")
     constant, kernel = density.as_independent(span.x, as_Add=False)
+    checked.distribution(law)
     mark = len(record(facts))
-    total = integral(kernel, S.One, span)
-    del record(facts)[mark:]
+    try:
+        total = integral(kernel, S.One, span)
+    except NoRule:
+        if not _integrates_to_one(density, span):
+            raise
+        return density
+    finally:
+        del record(facts)[mark:]
+    if total.has(hyper) and _integrates_to_one(density, span):
+        return density
     if total.is_infinite or total is S.NaN:
         raise Impossible(f"{name} is not integrable")
     total = tidy(total, facts)
@@ -109,6 +127,15 @@ def _normalised(density: Expr, span: Span, law: Distribution) -> Expr:
     if facts.possible(whole) != POSITIVE and facts.sampled(whole) != POSITIVE and facts.sign(tidy(whole, facts)) <= 0:
         raise Impossible(f"{name} is not positive")
     return kernel / total
+
+
+def _integrates_to_one(density: Expr, span: Span) -> bool:
+    """Whether quadrature bears out the typed constant, at each of several points."""
+    samples = list(span.facts.samples(CHECKS))
+    with precision(BITS):
+        estimators = (Estimator(span.x, sample, Quadrature(24, careful=True)) for sample in samples)
+        totals = (estimator.plain(density, span.low, span.high, span.discrete) for estimator in estimators)
+        return bool(samples) and all(total.is_finite() and total.contains(1) for total in totals)
 
 
 def cells(these: Sequence[Piece], those: Sequence[Piece]) -> Iterator[Cell]:

@@ -17,6 +17,7 @@ from symcons.calculus.kernels.record import record
 from symcons.calculus.kernels.terms import linear_form
 from symcons.calculus.measures import Cell, cells, integral
 from symcons.calculus.question import Question
+from symcons.calculus.scores import mean_on
 from symcons.distributions.laws import Categorical, Distribution
 from symcons.notation.symbolic import to_sympy
 
@@ -84,7 +85,8 @@ class ScalarPair(Pair[Distribution]):
     def kl(self, facts: Facts) -> Expr:
         if (shared := self._shared(facts)) is None:
             return S.Infinity
-        return tidy(added([integral(cell.p, log(cell.p) - log(cell.q), cell.span) for cell in shared]), facts)
+        law = self.question.pieces(self.p, facts)
+        return tidy(added(mean_on(cell, log(cell.p) - log(cell.q), law) for cell in shared), facts)
 
     def kl_variance(self, facts: Facts) -> Expr:
         if (shared := self._shared(facts)) is None:

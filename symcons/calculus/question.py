@@ -83,7 +83,9 @@ class Question:
                 self.assume([Relation(left, op[0], right)])
 
     def pieces(self, law: Distribution, facts: Facts) -> list[Piece]:
-        return pieces(law, self.x, facts)
+        if (key := ("pieces", id(law))) not in facts.memo:
+            facts.memo[key] = pieces(law, self.x, facts)
+        return facts.memo[key]
 
     def cases(self, derive: Derive, estimate: Estimate, points: int = 1) -> list[Case]:
         if next(self.facts.samples(1), None) is None:

@@ -56,6 +56,15 @@ class Formula(Result):
         point = self._point({str(name): value for name, value in {**(values or {}), **named}.items()})
         return _value(_chosen(self.expr, point), point, digits)
 
+    def substituted(self, values: Mapping[str, Any]) -> Result:
+        """The value at a point under the formula's name, as a result to print."""
+        name = self.name or math(self.main)
+        if not self.expr.is_Matrix:
+            value = self.at(values)
+            return Value(name, value if isinstance(value, Enclosure) else math(as_term(value)))
+        point = self._point(values)
+        return Value(name, math(self.expr.applyfunc(lambda entry: _chosen(entry, point).xreplace(point))))
+
     def _point(self, values: Mapping[str, Any]) -> dict[Any, Any]:
         """The values as exact SymPy numbers, once they are seen to be allowed."""
         conditions = [(c, to_sympy(c.left) - to_sympy(c.right)) for c in self.conditions]
@@ -129,6 +138,19 @@ class Formula(Result):
             value = self.at()
             data["value"] = value.to_json() if isinstance(value, Enclosure) else {"value": shown.text}
         return data
+
+
+@dataclass(frozen=True, repr=False)
+class Value(Result):
+    name: Math
+    value: Enclosure | Math
+
+    def blocks(self) -> list[Block]:
+        return [Display([Row(self.name, "==", self.value if isinstance(self.value, Math) else self.value.math())])]
+
+    def to_json(self) -> dict[str, Any]:
+        number = {"value": self.value.text} if isinstance(self.value, Math) else self.value.to_json()
+        return {"name": self.name.text, **number}
 
 
 def chained(relations: Sequence[Relation]) -> Math:

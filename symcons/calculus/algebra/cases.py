@@ -14,7 +14,7 @@ from symcons.calculus.algebra.polynomials import Expr, factored, line
 from symcons.calculus.algebra.proving import excludes
 from symcons.calculus.algebra.sampling import Hypothesis, Point, Signs
 from symcons.calculus.algebra.signs import ANY, NEGATIVE, RELATION_OF, ZERO, times
-from symcons.calculus.algebra.tidy import tidy
+from symcons.calculus.algebra.tidy import size, tidy
 from symcons.errors import Undecided
 from symcons.results.evaluation import ball_of
 
@@ -147,7 +147,8 @@ def _mirrored(above: list[Case], below: list[Case], factor: Expr, facts: Facts) 
         value = upper.value.xreplace(folded)
         if not _agree(value, lower):
             return None
-        joined.append(replace(upper, value=tidy(value, facts)))
+        termwise = Add(*[tidy(part, facts) for part in Add.make_args(value)])
+        joined.append(replace(upper, value=min(termwise, tidy(value, facts), key=size)))
     return joined if all(_is_defined(case.value, other.facts) for case, other in zip(joined, below)) else None
 
 

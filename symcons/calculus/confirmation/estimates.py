@@ -11,7 +11,7 @@ from sympy import Abs, Max, Min, Symbol, sign
 from proofs_check.terms import Var
 from symcons.calculus.algebra.polynomials import Expr, factored, line
 from symcons.calculus.algebra.sampling import Point
-from symcons.calculus.confirmation.quadrature import Function, Quadrature
+from symcons.calculus.confirmation.quadrature import Function, Quadrature, crossings
 from symcons.distributions.laws import Distribution, Mixture, PointMass, Scalar
 from symcons.errors import InputError
 from symcons.notation.symbolic import to_sympy
@@ -27,12 +27,15 @@ def formulas(law: Scalar, x: Symbol) -> tuple[Expr, Expr, Expr]:
 
 
 def kinks(expr: Expr, x: Symbol, point: Point) -> list[arb]:
-    """Where a linear factor under an absolute value, a minimum or a maximum changes sign."""
+    """Where an absolute value, a minimum or a maximum changes its formula."""
     gaps = [k.args[0] - sum(k.args[1:2]) for k in expr.atoms(Abs, sign, Min, Max) if x in k.free_symbols]
-    lines = filter(None, (line(factor, x) for gap in gaps for factor, _ in factored(gap)[1]))
-    return [
-        root for intercept, slope in lines if (root := -ball_of(intercept, point) / ball_of(slope, point)).is_finite()
-    ]
+    found = []
+    for factor in {factor for gap in gaps for factor, _ in factored(gap)[1] if factor.has(x)}:
+        if straight := line(factor, x):
+            found.append(-ball_of(straight[0], point) / ball_of(straight[1], point))
+        else:
+            found += crossings(ball_function(factor, x, point), arb.neg_inf(), arb.pos_inf())
+    return [place for place in found if place.is_finite()]
 
 
 @dataclass(frozen=True)
@@ -75,34 +78,49 @@ class Estimator:
         density, low, high = formulas(law, self.x)
         f = self.function(density)
         if not law.normalised:
-            f = _nonnegative(f, law)
+            f = _nonnegative(f, law, self.point)
             share = share / self.plain(density, low, high, law.discrete).mid()
         scaled = f if share == 1 else lambda x: share * f(x)
         return [Part(scaled, self.value(low), self.value(high), law.discrete, kinks(density, self.x, self.point))]
 
-    def total(self, f: Integrand, *laws: Sequence[Part], cuts: Sequence[arb] = ()) -> arb:
-        """The integral of f(x, p(x), q(x), ...) over the set where the first law's density p is not zero."""
+    def total(
+        self, f: Integrand, *laws: Sequence[Part], cuts: Sequence[arb] = (), bend: Integrand | None = None
+    ) -> arb:
+        """The integral of f(x, p(x), q(x), ...) over the set where the first law's density p is not zero.
+
+        f may have kinks at the `cuts`, and where `bend`, which takes the same arguments, changes sign.
+        """
         total = arb(0)
         for discrete, low, high in _cells(laws, cuts):
             inside = low if discrete and low.is_finite() else _inner_point(low, high)
             active = [[p.density for p in law if p.discrete == discrete and _covers(p, inside)] for law in laws]
             if not active[0]:
                 continue
-            first, *others = map(_added, active)
-
-            def integrand(x: arb, first: Function = first, others: list[Function] = others) -> arb:
-                p = first(x)
-                return p if p.is_zero() else f(x, p, *[other(x) for other in others])
-
-            rule = self.quadrature.series if discrete else self.quadrature.integral
-            total += rule(integrand, low, high, active[0])
+            densities = list(map(_added, active))
+            if discrete:
+                total += self.quadrature.series(_composed(f, densities), low, high, active[0])
+                continue
+            ends = [low, *(crossings(_composed(bend, densities), low, high) if bend else ()), high]
+            total += sum(self.quadrature.integral(_composed(f, densities), a, b, active[0]) for a, b in pairwise(ends))
         return total
 
 
-def _nonnegative(f: Function, law: Distribution) -> Function:
+def _composed(f: Integrand, densities: list[Function]) -> Function:
+    first, *others = densities
+
+    def integrand(x: arb) -> arb:
+        p = first(x)
+        return p if p.is_zero() else f(x, p, *[other(x) for other in others])
+
+    return integrand
+
+
+def _nonnegative(f: Function, law: Distribution, point: Point) -> Function:
     def checked(x: arb) -> arb:
         if (value := f(x)) < 0:
-            raise InputError(f"{law.math().text[:200]} is negative at {float(x):.6g}")
+            values = ", ".join(f"{s} = {float(v):.4g}" for s, v in point.items() if s.name in law.symbols)
+            advice = f" when {values}; state the parameters' range with given" * bool(values)
+            raise InputError(f"{law.math().text[:200]} is negative at {float(x):.6g}{advice}")
         return value
 
     return checked

@@ -19,6 +19,7 @@ TOLERANCE = 1e-7
 NEGLIGIBLE = 1e-11
 ROUNDING = 2.0**-240  # what is left of a term that is exactly zero
 NEAR_REACH, FAR_REACH = 4.75, 8.0  # nodes come within 2^-260 of an end, and much nearer when that end is 0
+BISECTIONS = 60
 DIRECT_TERMS = 60  # at each end of a sum, times the steps; those between are integrated
 
 
@@ -122,6 +123,24 @@ class Quadrature:
         return total + arb(0, (size * TOLERANCE).abs_upper()) if total.is_finite() else total
 
 
+def crossings(f: Function, low: arb, high: arb) -> list[arb]:
+    """Points where f is seen to change sign."""
+    if not (low.is_finite() or high.is_finite()):
+        return [*crossings(f, low, arb(0)), arb(0), *crossings(f, arb(0), high)]
+    signed = [(x, value > 0) for x in _grid(low, high, 12) if not (value := f(x)).contains(0)]
+    found = []
+    for (left, side), (right, other) in pairwise(signed):
+        for _ in range(BISECTIONS * (side != other)):
+            middle = ((left + right) / 2).mid()
+            left, right = (middle, right) if (f(middle) > 0) == side else (left, middle)
+        found += [left] * (side != other)
+    return found
+
+
+def _grid(low: arb, high: arb, steps: int) -> list[arb]:
+    return sorted({x.mid() for arm in _arms(low, high, steps) for x, _ in arm if abs(x) < 1e60})
+
+
 def _peak(f: Function, low: arb, high: arb) -> arb | None:
     """Where |f| is largest, if that is inside. Balls do not underflow, so a far tail still points the way."""
 
@@ -129,7 +148,7 @@ def _peak(f: Function, low: arb, high: arb) -> arb | None:
         value = abs(f(x).mid())
         return value.mid() if value.is_finite() else arb(0)
 
-    grid = sorted({x.mid() for arm in _arms(low, high, 3) for x, _ in arm if abs(x) < 1e60})
+    grid = _grid(low, high, 3)
     heights = [height(x) for x in grid]
     best = max(range(len(grid)), key=heights.__getitem__)
     if best in (0, len(grid) - 1):
