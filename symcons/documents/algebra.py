@@ -10,11 +10,11 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from proofs_check.terms import App, Relation, Term, Var, lift, substitute, variables
-from symcons.documents.goals import sides
 from symcons.documents.moments import OUTCOMES
 from symcons.errors import SymconsError
-from symcons.notation.forms import BINDERS, heads, is_opaque, opened, stem
+from symcons.notation.forms import BINDERS, heads, is_opaque, opened, sides, stem
 from symcons.notation.symbolic import applied, from_sympy, to_sympy
+from symcons.results.limits import Deadline
 
 # What SymPy raises on input that it cannot handle.
 ALGEBRA_ERRORS = (
@@ -42,12 +42,14 @@ class Total(sympy.Function):
 
 @dataclass(frozen=True)
 class Strategy:
-    """`positive` names the symbols that are taken for positive, and `splitting` takes every factor for positive.
+    """`positive` names the symbols that are taken for positive, and `small` those known to lie between 0 and 1.
 
-    `closing` evaluates sums and integrals where it can, and `shifting` makes every sum start at 0.
+    `splitting` takes every factor of a logarithm or a power for positive, `closing` evaluates sums and integrals where
+    it can, and `shifting` makes every sum start at 0.
     """
 
     positive: frozenset[str] = frozenset()
+    small: frozenset[str] = frozenset()
     splitting: bool = False
     closing: bool = False
     shifting: bool = False
@@ -59,8 +61,8 @@ class Algebra:
     `conditions` collects what the closed forms need.
     """
 
-    def __init__(self, given: Sequence[Relation], integers: set[str], strategy: Strategy) -> None:
-        self.given, self.integers, self.strategy = given, integers, strategy
+    def __init__(self, given: Sequence[Relation], integers: set[str], strategy: Strategy, deadline: Deadline) -> None:
+        self.given, self.integers, self.strategy, self.deadline = given, integers, strategy, deadline
         self.conditions: list[Any] = []
 
     def _traits(self, name: str) -> dict[str, bool]:
@@ -89,7 +91,7 @@ class Algebra:
             inner = self.reduced(body, {**bound, name: x})
             if term.head == "Subs":
                 return inner.subs(x, point)
-            return _limit(inner, x, point, stem(term.args[3]))
+            return self._limit(inner, x, point, stem(term.args[3]))
         kind = MEAN if outside == (OUTCOMES,) else INTEGRAL if term.head == "Integral" else SUM
         low, high = self._ends(name, outside, kind, bound)
         traits = {"integer": True} if kind == SUM else {"real": True}
@@ -102,6 +104,15 @@ class Algebra:
         if self.strategy.closing and not (closed := sympy.product(inner, (x, low, high))).has(sympy.Product):
             return closed.rewrite(sympy.gamma)
         return sympy.exp(self._linear(sympy.log(inner), x, low, high, kind))
+
+    def _limit(self, expr: Any, x: Any, point: Any, side: str) -> Any:
+        """From one side on which the function is real. The estimates that must confirm it look at both."""
+        small = {s: sympy.Dummy(positive=True) for s in expr.free_symbols - {x} if s.name in self.strategy.small}
+        if point.is_infinite:  # SymPy cannot be told that p < 1
+            expr = expr.xreplace({symbol: 1 / (1 + odds) for symbol, odds in small.items()})
+        limits = (sympy.limit(expr, x, point, direction) for direction in side)
+        value = next((limit for limit in limits if not limit.has(sympy.I, sympy.nan)), sympy.nan)
+        return value.xreplace({odds: 1 / symbol - 1 for symbol, odds in small.items()})
 
     def _ends(self, name: str, outside: tuple[Term, ...], kind: Any, bound: dict[str, Any]) -> tuple[Any, Any]:
         """A set that is only named is as good as an interval of unknown length."""
@@ -149,7 +160,8 @@ class Algebra:
         given += _renamed(self.given, names)
         integers = [symbol.name for unknown, symbol in plain.items() if unknown.is_integer and unknown != x]
         with suppress(SymconsError):
-            closed = (closed_sum if kind == SUM else closed_integral)(*everything.xreplace(plain), given, integers)
+            method, seconds = closed_sum if kind == SUM else closed_integral, self.deadline.remaining / 3 + 0.01
+            closed = method(*everything.xreplace(plain), given, integers, seconds)
             closed = closed.xreplace({symbol: unknown for unknown, symbol in plain.items()})
             return constant * closed.replace(sympy.Piecewise, self._main_branch)
         return None
@@ -197,23 +209,16 @@ def _renamed(given: Sequence[Relation], names: dict[str, Var]) -> Iterator[Relat
             yield Relation(substitute(left, names), op, substitute(right, names))
 
 
-def _limit(expr: Any, x: Any, point: Any, side: str) -> Any:
-    """From the right alone where the function is not real on the left."""
-    if point.is_infinite or side != "+-":
-        return sympy.limit(expr, x, point, "+" if side == "+-" else side)
-    right = sympy.limit(expr, x, point, "+")
-    if point == 0 and expr.subs(x, -sympy.Dummy(positive=True)).has(sympy.I, sympy.log, sympy.Pow):
-        return right
-    return right if sympy.simplify(right - sympy.limit(expr, x, point, "-")) in (0, sympy.nan) else sympy.nan
-
-
 def with_data(expr: Any, data: Mapping[tuple[str, tuple[int, ...]], Fraction]) -> Any:
     """With numbers for the indexed data."""
     return expr.subs({part: data[part.name, tuple(map(int, part.args))] for part in expr.atoms(AppliedUndef)})
 
 
-def termwise(difference: Any) -> Iterator[tuple[Any, list[Relation]]]:
-    """A difference that is linear in totals over one range, as one summand, with the bounds on its variable."""
+def termwise(difference: Any) -> tuple[Any, list[Relation], Any] | None:
+    """A difference that is linear in totals over one range, as one summand.
+
+    With it come the bounds on its variable, and the condition that the range runs upwards.
+    """
     totals = [
         total
         for total in difference.atoms(Total)
@@ -221,7 +226,7 @@ def termwise(difference: Any) -> Iterator[tuple[Any, list[Relation]]]:
     ]
     ranges = {total.args[2:] for total in totals}
     if len(ranges) != 1:
-        return
+        return None
     ((low, high, kind),) = ranges
     x = max((total.args[1] for total in totals), key=str)
     stand_ins = {total: sympy.Dummy() for total in totals}
@@ -229,12 +234,12 @@ def termwise(difference: Any) -> Iterator[tuple[Any, list[Relation]]]:
     slopes = {total: linear.diff(stand_in) for total, stand_in in stand_ins.items()}
     rest = linear.xreplace(dict.fromkeys(stand_ins.values(), 0))
     if any(slope.has(*stand_ins.values()) for slope in slopes.values()) or ((high - low).is_infinite and rest != 0):
-        return
+        return None
     summand = sum(slope * total.args[0].xreplace({total.args[1]: x}) for total, slope in slopes.items())
     share = rest / (high - low + (1 if kind == SUM else 0))
     op = "<=" if kind == SUM else "<"
     bounds = [Relation(from_sympy(a), op, from_sympy(b)) for a, b in ((low, x), (x, high)) if not (a - b).is_infinite]
-    yield summand + share, bounds
+    return summand + share, bounds, sympy.true if kind == SUM or low.has(AppliedUndef) else low <= high
 
 
 def vanishes(expr: Any, splitting: bool) -> bool:

@@ -10,13 +10,13 @@ from proofs_check.terms import App, Num, Relation, Term, call, lift
 from symcons.documents.claims import Claim, Equation, Finding
 from symcons.documents.definitions import customary, unfolded, variants
 from symcons.documents.excuses import excuses
-from symcons.documents.goals import Goal, sides
+from symcons.documents.goals import Goal
 from symcons.documents.moments import symbols
 from symcons.documents.refuting import confirmed, counterexample, shown_point, shown_values
 from symcons.documents.scalars import Scalar, attempts
 from symcons.documents.worlds import BITS, POSITIVE_STYLES
 from symcons.errors import SymconsError
-from symcons.notation.forms import free_variables, opened
+from symcons.notation.forms import derivative, free_variables, heads, opened, sides
 from symcons.notation.reading import rational
 from symcons.notation.typesetting import latex, math
 from symcons.results.base import Status
@@ -57,6 +57,7 @@ class _Decision:
         self.goal = Goal(unfolded(claim.relation, claim.setting.definitions)[0], claim.setting)
         self.refutation: Finding | None = None
         self.near_miss: Finding | None = None
+        self.has_other_reading = False  # whether the samples agree once a decimal is rounded or an equation is used
 
     def finding(self) -> Finding:
         """Linearity is tried before any sum or integral is evaluated."""
@@ -74,6 +75,8 @@ class _Decision:
         yield _rounded(goal, claim.rough)
         if self._is_plausible(goal, closing=False):
             return
+        if slope := _differentiated(goal):
+            yield slope
         if goal.random and not goal.is_independent and not goal.is_running and not claim.strict:
             yield Goal(goal.stated, claim.setting, independent=True)
         for relation, used in variants(goal.stated, [*customary(goal.stated), *claim.earlier]):
@@ -110,8 +113,8 @@ class _Decision:
             return Finding(Status.ASSUMED, f"it restates {goal.equations[0].origin}")
         if op != "==" and not self.claim.strict and not goal.note and not _is_self_contained(goal):
             return None
-        if op == "==" or not goal.equations:
-            self.near_miss = self.near_miss or Finding(Status.UNKNOWN, UNPROVED)
+        self.near_miss = self.near_miss or Finding(Status.UNKNOWN, UNPROVED)
+        self.has_other_reading |= goal is not self.goal
         finding = self._proved(goal) if goal.is_scalar else None
         if finding or self.refutation or (goal.is_scalar and op != "=="):
             return finding
@@ -145,9 +148,9 @@ class _Decision:
 
     def _failure(self) -> Finding:
         goal, claim = self.goal, self.claim
-        if self.near_miss and not claim.strict:
-            return self.near_miss if goal.stated.op == "==" or not goal.failures() else self._unexcused()
-        if claim.otherwise:
+        if self.near_miss and self.has_other_reading:
+            return self.near_miss
+        if claim.otherwise and not self.near_miss:
             return claim.otherwise
         if goal.hidden_dependence:
             body, variable, _ = opened(goal.hidden_dependence)
@@ -156,17 +159,11 @@ class _Decision:
         if goal.has_opaque_integrand:
             reason = "it does not follow from linearity, and nothing else is known about the integrand"
             return self.near_miss or Finding(Status.UNKNOWN, reason)
-        if self.refutation or (goal.failures() and not self._holds_otherwise()):
+        if self.refutation or goal.fails():
             return self._unexcused()
-        divergence = claim.strict and goal.is_analytic and not next(excuses(goal, claim), None)
-        doubtful = [world for world, holds in goal.samples() if holds is None] if divergence else []
+        may_diverge = claim.strict and goal.is_analytic and not next(excuses(goal, claim), None)
+        doubtful = [world for world, holds in goal.samples() if holds is None] if may_diverge else []
         return counterexample(goal, doubtful) or self.near_miss or Finding(Status.UNKNOWN, _why_unsampled(goal))
-
-    def _holds_otherwise(self) -> bool:
-        """Whether the samples agree once a decimal is rounded or an equation of the text is used."""
-        return any(
-            goal is not self.goal and self._is_plausible(goal, goal.is_analytic) for goal in islice(self._goals(), 8)
-        )
 
     def _unexcused(self) -> Finding:
         """The refutation of a goal that fails, unless some reading survives."""
@@ -191,6 +188,19 @@ def _why_unsampled(goal: Goal) -> str:
     if not outcomes:
         return "no point was found that meets the assumptions"
     return UNPROVED if any(outcomes) else "its sides could not be evaluated at any sample point"
+
+
+def _differentiated(goal: Goal) -> Goal | None:
+    """An integral with no limits that is said to equal a formula is an antiderivative."""
+    left, op, right = goal.stated
+    if op != "==" or not isinstance(left, App) or left.head != "Integral" or opened(left)[2]:
+        return None
+    integrand, variable, _ = opened(left)
+    if variable not in free_variables(right) or "Integral" in heads(right):
+        return None
+    slope = Goal(Relation(integrand, op, derivative(right, variable, lift(1))), goal.setting)
+    slope.note = "as an antiderivative"
+    return slope
 
 
 def _half_unit(term: Term) -> Fraction | None:

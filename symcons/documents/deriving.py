@@ -7,89 +7,87 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from proofs_check.terms import App, Relation, Term, Var, lift, subterms, variables
+from proofs_check.terms import App, Relation, Term, Var, lift
 from symcons.documents.algebra import ALGEBRA_ERRORS, Algebra, Strategy, Total, termwise, vanishes
-from symcons.documents.goals import Goal, instances, parts, sides
-from symcons.documents.scalars import Scalar, attempts, sign_sensitive
+from symcons.documents.goals import Goal, instances
+from symcons.documents.moments import OUTCOMES, symbols
+from symcons.documents.scalars import Scalar, attempts
+from symcons.documents.signs import ZERO, sign_sensitive, splittable
 from symcons.errors import InputError
-from symcons.notation.forms import RANGED, free_variables, heads, is_opaque, opened
+from symcons.notation.forms import RANGED, free_variables, heads, is_opaque, opened, parts, sides
 from symcons.notation.reading import COMPARE, as_relations
 from symcons.notation.symbolic import from_sympy
 from symcons.notation.typesetting import math
 from symcons.results.base import Status
 from symcons.results.limits import Deadline
 
-SPLITTING = "its logarithms and powers have positive factors"
 
-
-class Derivation(NamedTuple):
+class Derived(NamedTuple):
     """The omitted hypotheses that algebra used, and apart from them those under which a sum or an integral exists."""
 
     conditions: list[str]
     convergence: list[str]
 
 
-def derive(goal: Goal, strict: bool, closing: bool, deadline: Deadline) -> Derivation | None:
-    known = _known_positive(goal)
-    for strategy in _strategies(goal, closing, known):
+def derive(goal: Goal, strict: bool, closing: bool, deadline: Deadline) -> Derived | None:
+    known = [symbol for symbol in _symbols(goal) if _follows(goal, Relation(symbol, ">", ZERO))]
+    small = frozenset(_key(symbol) for symbol in known if _follows(goal, Relation(symbol, "<", lift(1))))
+    for positive, plan in _plans(goal, closing, known):
         deadline.check()
+        strategy = replace(plan, positive=frozenset(map(_key, [*known, *positive])), small=small)
+        algebra = Algebra(goal.given, goal.integers, strategy, deadline)
+        added = [Relation(term, ">", ZERO) for term in positive]
         with suppress(*ALGEBRA_ERRORS):
-            algebra = Algebra(goal.given, goal.integers, replace(strategy, positive=strategy.positive | known))
-            added = [Relation(_symbol(name), ">", lift(0)) for name in sorted(strategy.positive)]
-            domain = _shown(goal, algebra, added, strict, deadline)
+            domain = _shown(goal, algebra, added, strict)
             if domain is not None:
-                conditions = [math(h).text for h in added] + [SPLITTING] * strategy.splitting + domain
-                return Derivation(conditions, _unproved(goal, algebra.conditions, added))
+                omitted = [math(link).text for link in added if not _follows(goal, link)]
+                return Derived(omitted + domain, _unproved(goal, algebra.conditions, added))
     return None
 
 
-def _key(symbol: Term) -> str:
-    return symbol.name if isinstance(symbol, Var) else getattr(symbol, "head", "")
+def _key(term: Term) -> str:
+    """The name under which algebra knows a variable, or a whole family of data."""
+    return term.name if isinstance(term, Var) else term.head if isinstance(term, App) and is_opaque(term) else ""
 
 
-def _symbol(key: str) -> Term:
-    """A variable, or a typical member of a family."""
-    letters = "xyzuvw" if "(" in key else "ijklmn"
-    return App(key, tuple(Var(letters[k % 6]) for k in range(key.count("#")))) if "#" in key else Var(key)
+def _symbols(goal: Goal) -> list[Term]:
+    """The variables, and the families of data, that the hypotheses speak of."""
+    names = free_variables(*sides(*goal.given)) & free_variables(*sides(goal.relation))
+    return [*map(Var, sorted(names)), *dict.fromkeys(filter(is_opaque, parts(*goal.families)))]
 
 
-def _known_positive(goal: Goal) -> frozenset[str]:
-    """The variables and the families of data that the hypotheses make positive."""
-    scalar = Scalar(goal.relation, [*goal.given, *goal.families], goal.integers)
-    bounded, members = variables(*sides(*scalar.given)), set(parts(*goal.families))
-    return frozenset(
-        _key(term)
-        for term, name in scalar.names.items()
-        if name.name in bounded and (isinstance(term, Var) or (is_opaque(term) and term in members))
-        if scalar.implies([], Relation(name, ">", lift(0)))
+def _follows(goal: Goal, link: Relation, added: list[Relation] | None = None) -> bool:
+    """Whether the hypotheses, and the ranges of the bound variables, imply a relation."""
+    bound = free_variables(*sides(link)) - free_variables(*sides(goal.relation))
+    ranges = {opened(p)[1:] + (p.head,) for p in parts(goal.relation) if p.head in RANGED and opened(p)[1] in bound}
+    given = [*goal.given, *(added or ()), *(found for family in goal.families for found in instances(family, link))]
+    for name, ends, head in ranges:
+        if len(ends) == 2 and sum(other == name for other, *_ in ranges) == 1:
+            op = "<" if head == "Integral" else "<="
+            links = Relation(ends[0], op, Var(name)), Relation(Var(name), op, ends[1])
+            given += [end for end in links if "oo" not in heads(*sides(end))]
+    scalar = Scalar(link, given, goal.integers)
+    return scalar.implies([], scalar.relation)
+
+
+def _plans(goal: Goal, closing: bool, known: list[Term]) -> Iterator[tuple[list[Term], Strategy]]:
+    """What to take for positive, and how to proceed: first nothing, and last every symbol whose sign may matter."""
+    relation, leaves = goal.relation, splittable(goal.relation)
+    open_ended = [part for part in parts(relation) if part.head in ("Limit", *(RANGED if closing else ()))]
+    free = free_variables(*sides(relation)) - {OUTCOMES.name, *map(_key, known)}
+    loose = {s for term in (*sign_sensitive(relation), *open_ended) for s in symbols(term) if _key(s) in free}
+    plans: list[tuple[list[Term], bool]] = [([], False)] * bool(
+        known or not leaves or goal.holds("signed", not closing)
     )
-
-
-def _strategies(goal: Goal, closing: bool, known: frozenset[str]) -> Iterator[Strategy]:
-    """With no added hypothesis first, and then with the symbols whose sign may matter taken for positive."""
-    relation = goal.relation
-    open_ended = ("Limit", "Product", *(RANGED if closing else ()))
-    within = [*sign_sensitive(relation), *(opened(part)[0] for part in parts(relation) if part.head == "Product")]
-    everywhere = [*within, *(part for part in parts(relation) if part.head in open_ended)]
-    choices = [frozenset[str]()] * bool(goal.given or goal.families or not within or goal.holds("signed", not closing))
-    choices += [frozenset(_signed_symbols(terms, goal)) - known for terms in (within, everywhere)]
-    plans = [Strategy(positive, closing=closing) for positive in dict.fromkeys(choices)]
-    if any(isinstance(term, App) and term.head in ("*", "/", "**", "+") for term in within):
-        plans.append(Strategy(choices[-2], splitting=True, closing=closing))
-    for plan in plans:
-        yield plan
+    plans += [(leaves, True)] * bool(leaves)
+    plans += [([*leaves, *sorted(loose - {*leaves}, key=repr)], True)] * bool(loose - {*leaves})
+    for positive, splitting in plans:
+        yield positive, Strategy(splitting=splitting, closing=closing)
         if "Sum" in heads(*sides(relation)) and (closing or not goal.is_analytic):
-            yield replace(plan, closing=False, shifting=True)
+            yield positive, Strategy(splitting=splitting, shifting=True)
 
 
-def _signed_symbols(terms: list[Term], goal: Goal) -> set[str]:
-    """Their free variables and opaque terms, but for the indices and arguments of those."""
-    names = free_variables(*sides(goal.relation)) - {"all outcomes"}
-    opaque = {part for term in terms for part in subterms(term) if is_opaque(part)}
-    return (free_variables(*terms) - free_variables(*opaque)) & names | set(map(_key, opaque))
-
-
-def _shown(goal: Goal, algebra: Algebra, added: list[Relation], strict: bool, deadline: Deadline) -> list[str] | None:
+def _shown(goal: Goal, algebra: Algebra, added: list[Relation], strict: bool) -> list[str] | None:
     """What it takes for the reduced sides to be defined, if the goal follows from that; None if it does not."""
     left, right = (algebra.reduced(side, {}) for side in sides(goal.relation))
     op = goal.relation.op
@@ -100,14 +98,12 @@ def _shown(goal: Goal, algebra: Algebra, added: list[Relation], strict: bool, de
         return [] if is_known and COMPARE[op](*(side if side.is_infinite else 0 for side in (left, right))) else None
     if op in ("==", "<=", ">=") and algebra.expanded(left - right) == 0:
         return []
-    given = [*(_reduced(hypothesis, algebra) for hypothesis in goal.given), *added, *_relations(algebra.conditions)]
+    given = [_reduced(hypothesis, algebra) for hypothesis in (*goal.given, *added)] + _relations(algebra.conditions)
     for relation, bounds in _sufficient(left, op, right, algebra):
-        members = [instance for hypothesis in (*goal.families, *added) for instance in instances(hypothesis, relation)]
-        indices = {name for name in free_variables(*sides(relation)) if name.startswith("#")}
-        scalar = Scalar(
-            relation, [*given, *bounds, *members], goal.integers | indices if _is_discrete(bounds) else goal.integers
-        )
-        for verdict, extra in attempts(scalar, strict, deadline, deadline.seconds / 5):
+        members = [member for hypothesis in (*goal.families, *added) for member in instances(hypothesis, relation)]
+        indices = free_variables(*(bound.right for bound in bounds[:1] if bound.op == "<="))
+        scalar = Scalar(relation, [*given, *bounds, *members], goal.integers | indices)
+        for verdict, extra in attempts(scalar, strict, algebra.deadline, algebra.deadline.seconds / 5):
             if verdict.status == Status.PROVED and not (bounds and any("#" in condition for condition in extra)):
                 return [condition for condition in extra if "#" not in condition]
             if verdict.status == Status.REFUTED and not bounds:
@@ -115,25 +111,18 @@ def _shown(goal: Goal, algebra: Algebra, added: list[Relation], strict: bool, de
     return [] if op == "==" and vanishes(left - right, algebra.strategy.splitting) else None
 
 
-def _is_discrete(bounds: list[Relation]) -> bool:
-    return any(bound.op == "<=" for bound in bounds)
-
-
-def _relations(conditions: list[Any]) -> Iterator[Relation]:
+def _relations(conditions: list[Any]) -> list[Relation]:
+    links = []
     for condition in conditions:
         with suppress(InputError):
-            yield from as_relations(condition)
+            links += as_relations(condition)
+    return links
 
 
 def _unproved(goal: Goal, conditions: list[Any], added: list[Relation]) -> list[str]:
     """Those of SymPy's conditions that the hypotheses are not shown to imply."""
-
-    def follows(link: Relation) -> bool:
-        scalar = Scalar(link, [*goal.given, *added], goal.integers)
-        return scalar.implies([], scalar.relation)
-
-    links = {condition: list(_relations([condition])) for condition in conditions}
-    return [math(condition).text for condition, own in links.items() if not (own and all(map(follows, own)))]
+    links = {condition: _relations([condition]) for condition in conditions}
+    return [math(c).text for c, own in links.items() if not (own and all(_follows(goal, link, added) for link in own))]
 
 
 def _reduced(hypothesis: Relation, algebra: Algebra) -> Relation:
@@ -147,6 +136,7 @@ def _reduced(hypothesis: Relation, algebra: Algebra) -> Relation:
 def _sufficient(left: Any, op: str, right: Any, algebra: Algebra) -> Iterator[tuple[Relation, list[Relation]]]:
     """Relations free of binders from which the goal follows, each with the bounds on its own variable."""
     yield Relation(from_sympy(left), op, from_sympy(right)), []
-    if op != "!=" and (left - right).has(Total):
-        for summand, bounds in termwise(algebra.expanded(left - right)):
-            yield Relation(from_sympy(summand), op, lift(0)), bounds
+    if op != "!=" and (left - right).has(Total) and (merged := termwise(algebra.expanded(left - right))):
+        summand, bounds, orientation = merged
+        algebra.conditions += [orientation] * (op != "==" and orientation is not sympy.true)
+        yield Relation(from_sympy(summand), op, ZERO), bounds

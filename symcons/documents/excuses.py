@@ -10,7 +10,7 @@ from flint import arb
 from proofs_check.terms import App, Num, Relation, Term, Var, call, subterms
 from symcons.documents.claims import Claim
 from symcons.documents.definitions import unfolded, variants
-from symcons.documents.goals import Goal, parts, runs_over_opaque, sides
+from symcons.documents.goals import Goal, runs_over_opaque
 from symcons.documents.moments import OUTCOMES, name_of, symbols
 from symcons.documents.scalars import Scalar
 from symcons.documents.worlds import Key, World
@@ -21,9 +21,12 @@ from symcons.notation.forms import (
     heads,
     is_call,
     is_opaque,
+    on_both_sides,
     opened,
+    parts,
     rewritten,
     running_families,
+    sides,
     stem,
 )
 from symcons.notation.typesetting import latex, math
@@ -85,11 +88,11 @@ def _undeclared(goal: Goal, claim: Claim) -> Iterator[Excuse]:
     if unsure or {*names} & claim.setting.scalars:
         yield Excuse(f"it is not known which of {', '.join(names)} are random", f"random {listed}")
     unused = {*claim.setting.laws}.union(*claim.setting.independent) & {*names}
-    if not goal.is_independent and (goal.is_running or unused or holds_if_independent(goal)):
+    if not goal.is_independent and (goal.is_running or unused or _holds_if_independent(goal)):
         yield Excuse("its random variables may be independent", f"independent {listed}")
 
 
-def holds_if_independent(goal: Goal) -> bool:
+def _holds_if_independent(goal: Goal) -> bool:
     return bool(Goal(goal.stated, goal.setting, independent=True).holds("moderate"))
 
 
@@ -122,30 +125,24 @@ def _binder_notation(binder: App, free: set[str], names: set[str]) -> Iterator[E
 
 
 class _Blurred(World):
-    """A decimal with enough digits stands for all that rounds to it."""
+    """A decimal of at least `digits` significant digits stands for all that may be rounded or cut to it."""
 
-    least_digits = 1
+    def __init__(self, world: World, digits: int) -> None:
+        super().__init__(world.style, world.seed, world.integers)
+        self.chosen, self.digits = world.chosen, digits
 
     def number(self, term: Num) -> arb:
         _, point, decimals = term.literal.partition(".")
-        is_rounded = point and len(term.literal.replace(".", "").lstrip("0")) >= self.least_digits
-        return super().number(term) + arb(0, 10.0 ** -len(decimals) if is_rounded else 0) / (
-            1 + (self.least_digits > 1)
-        )
+        is_rounded = point and len(term.literal.replace(".", "").lstrip("0")) >= self.digits
+        return super().number(term) + (arb(0, 1) / 10 ** len(decimals) if is_rounded else 0)
 
 
 def _agrees_when_rounded(goal: Goal, strict: bool) -> bool:
-    if goal.relation.op != "==" or not any(
-        "." in getattr(t, "literal", "") for s in sides(goal.relation) for t in subterms(s)
-    ):
-        return False
-    for world in goal.failures():
-        blurred = _Blurred(world.style, world.seed, world.integers)
-        blurred.chosen, blurred.least_digits = world.chosen, 3 if strict else 1
-        left, right = blurred.sides(goal.relation)
-        if not left.overlaps(right):
-            return False
-    return True
+    """With directives, a decimal that is a whole side must be rounded rightly, and a short one is exact."""
+    inner = [side for side in sides(goal.relation) if not (strict and isinstance(side, Num))]
+    has_decimal = any("." in getattr(part, "literal", "") for side in inner for part in subterms(side))
+    worlds = (_Blurred(world, 3 if strict else 1) for world in goal.failures())
+    return has_decimal and goal.relation.op == "==" and all(arb.overlaps(*w.sides(goal.relation)) for w in worlds)
 
 
 def _unstated(goal: Goal, claim: Claim) -> Iterator[Excuse]:
@@ -162,14 +159,17 @@ def _unstated(goal: Goal, claim: Claim) -> Iterator[Excuse]:
         yield Excuse("it may be meant for a narrower range", assume)
     if _holds_for_indicator(goal):
         yield Excuse("a variable may take only the values 0 and 1", assume)
-    for base in (2, 10):
-        in_base = [
-            rewritten(side, lambda t, b=base: t / call("log", b) if getattr(t, "head", "") == "log" else t)
-            for side in (left, right)
-        ]  # type: ignore[misc]
-        if "log" in heads(left, right) and Goal(Relation(in_base[0], op, in_base[1]), goal.setting).holds("unit"):
+    for base in (2, 10) if "log" in heads(left, right) else ():
+        if Goal(_in_base(goal.stated, base), goal.setting).holds("unit"):
             yield Excuse(f"it holds for logarithms to base {base}")
     yield from _ties(goal, claim)
+
+
+def _in_base(relation: Relation, base: int) -> Relation:
+    def rescaled(term: Term) -> Term:
+        return term / call("log", base) if isinstance(term, App) and term.head == "log" else term
+
+    return on_both_sides(relation, lambda side: rewritten(side, rescaled))
 
 
 def _is_reversed(goal: Goal) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 
-from proofs_check.terms import App, Relation, Term, Var, lift, subterms
+from proofs_check.terms import App, Relation, Var, lift, subterms
 from symcons.documents.claims import Equation, Setting
 from symcons.documents.definitions import unfolded
 from symcons.documents.moments import OUTCOMES, as_integrals, name_of, random_names, symbols
@@ -17,9 +17,12 @@ from symcons.notation.forms import (
     heads,
     is_call,
     is_opaque,
+    on_both_sides,
     opened,
+    parts,
     replace,
     running_families,
+    sides,
     stem,
     written,
 )
@@ -27,16 +30,9 @@ from symcons.notation.reading import INFINITY
 from symcons.notation.typesetting import math
 
 SEEDS = 4
+MOST_WORK = 400_000
 MOST_FLIPPED = 6
 FAMILY_INDICES = {"i", "j", "k"}
-
-
-def sides(*relations: Relation) -> list[Term]:
-    return [side for relation in relations for side in (relation.left, relation.right)]
-
-
-def parts(*relations: Relation) -> Iterator[App]:
-    return (part for side in sides(*relations) for part in subterms(side) if isinstance(part, App))
 
 
 def is_analytic(term: App) -> bool:
@@ -61,6 +57,7 @@ class Goal:
         self.stated, self.setting, self.equations = stated, setting, equations
         self.random, self.constants = random_names(stated, setting)
         self.supposes_independence = independent
+        self._work = 0
         self.suspects: list[World] = []
         drawn = {s for side in sides(stated) for s in symbols(side) if name_of(s) in self.random}
         is_declared = any({*self.random} <= group for group in setting.independent)
@@ -82,11 +79,10 @@ class Goal:
         if not heads(*sides(relation)) & {*MOMENTS}:
             return relation
         random = random_names(relation, self.setting)[0] - self.constants | self.random
-        left, right = (as_integrals(side, random, self.setting, self.is_independent) for side in sides(relation))
-        return Relation(left, relation.op, right)
+        return on_both_sides(relation, lambda side: as_integrals(side, random, self.setting, self.is_independent))
 
     def _flattened(self, relation: Relation) -> Relation:
-        return Relation(flattened(relation.left, self.running), relation.op, flattened(relation.right, self.running))
+        return on_both_sides(relation, lambda side: flattened(side, self.running))
 
     def _integers(self, relation: Relation) -> set[str]:
         """The names of the integer variables, and the heads of the integer data."""
@@ -136,11 +132,12 @@ class Goal:
         key = style, formal and self.is_analytic
         if key not in self._worlds:
             self._worlds[key] = None, None
-            for seed in range(SEEDS if key[1] or not self.is_analytic else 2):
+            for seed in range((SEEDS if key[1] or not self.is_analytic else 2) * (self._work < MOST_WORK)):
                 world = World(style, seed, self.integers, formal)
                 if not world.meet(self.hypotheses):
                     break
                 self._worlds[key] = world, world.holds(self.relation)
+                self._work += world.work
                 if self._worlds[key][1] is not None:
                     break
         return self._worlds[key]
@@ -154,7 +151,7 @@ class Goal:
             world, holds = self.sample(style, formal)
             yield from [(world, holds)] if world else []
         moderate, _ = self.sample("moderate", formal)
-        if moderate and formal not in self._flipped:
+        if moderate and formal not in self._flipped and self._work < MOST_WORK:
             keys = list(moderate.chosen)[:MOST_FLIPPED]
             worlds = filter(self.admits, (moderate.moved({key: -moderate.chosen[key]}) for key in keys))
             self._flipped[formal] = [(world, world.holds(self.relation)) for world in worlds]
@@ -168,6 +165,9 @@ class Goal:
         """Add a point to the samples."""
         world = World("moderate", 0, self.integers).moved({(name, ()): value for name, value in point.items()})
         self.suspects += [world] * self.admits(world)
+
+    def fails(self) -> bool:
+        return any(holds is False for _, holds in self.samples())
 
     def failures(self, formal: bool = False) -> list[World]:
         return [world for world, holds in self.samples(formal) if holds is False]

@@ -24,8 +24,8 @@ CHECKED = RELATIONS | {r"\equiv": "==", r"\approx": "=="}
 MOST_EQUATIONS = 60
 # Words before a display which show that it is not put forward as an identity.
 UNASSERTED = re.compile(
-    r"\b(solv\w+|equating|setting|conditions?|requires?|suppos\w+|such that|satisf\w+|if|iff|contradict\w+|wrong\w*"
-    r"|false|incorrect\w*|mistak\w+|not|modulo|mod)\b",
+    r"\b(solves?|conditions?|requires?|suppose|assume|such|satisf\w+|if|iff|when|equations)\b(?=( that)?\W*$)"
+    r"|\b(contradict\w+|wrong\w*|false|incorrect\w*|mistak\w+|not (true|hold|valid|correct)|modulo|mod)\b",
     re.IGNORECASE,
 )
 

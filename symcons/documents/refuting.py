@@ -11,7 +11,7 @@ from symcons.documents.claims import Finding
 from symcons.documents.estimates import is_infinite
 from symcons.documents.goals import Goal, is_analytic
 from symcons.documents.scalars import Scalar
-from symcons.documents.worlds import Bound, Key, World
+from symcons.documents.worlds import Bound, Key, World, compared
 from symcons.errors import SymconsError
 from symcons.notation.forms import BINDERS, free_variables, heads, opened, replace, written
 from symcons.notation.reading import as_term
@@ -19,7 +19,8 @@ from symcons.notation.text import show
 from symcons.notation.typesetting import math
 from symcons.results.base import Status
 from symcons.results.enclosure import Enclosure
-from symcons.results.evaluation import DECIDE, NAN, ball_of
+from symcons.results.evaluation import NAN, ball_of
+from symcons.results.limits import Deadline
 from symcons.results.verdict import Verdict
 
 DIGITS = 8
@@ -89,8 +90,8 @@ def _nearby(value: arb) -> Fraction:
 def _by_values(goal: Goal, world: World) -> Finding | None:
     exact = _Exact(world)
     left, right = exact.sides(goal.relation)
-    gap = left - right
-    if not exact.is_exact or not (gap > 0 or gap < 0) or DECIDE[goal.relation.op](gap):
+    differ = left < right or left > right or (is_infinite(left) and is_infinite(right))
+    if not (exact.is_exact and differ) or compared(left, right, goal.relation.op) is not False:
         return None
     reason = "the outcomes [1], [2] and [3] are equally likely" * any("@" in name for name, _ in exact.touched)
     return Finding(Status.REFUTED, reason, witness=shown_point(exact), values=shown_values(left, right))
@@ -100,8 +101,14 @@ def _simplified(goal: Goal, world: World) -> World:
     """The world with rounder numbers, as far as the goal fares the same in it."""
     outcome = world.holds(goal.relation)
     for key in list(world.touched)[: 4 if goal.is_analytic else 30]:
-        rounder = dict.fromkeys(world.chosen[key].limit_denominator(limit) for limit in (1, 2, 4, 10))
-        moved = (world.moved({key: value}) for value in rounder if value)
+        value = world.chosen[key]
+        nearby = [value.limit_denominator(limit) for limit in (1, 2, 4)]
+        rounder = dict.fromkeys([*nearby, Fraction(1 if value > 0 else -1, 2), value.limit_denominator(10)])
+        moved = (
+            world.moved({key: number})
+            for number in rounder
+            if number and (number.denominator == 1 or key[0] not in goal.integers)
+        )
         world = next((w for w in moved if goal.admits(w) and w.holds(goal.relation) is outcome), world)
     return world
 
@@ -138,7 +145,12 @@ class _Exact(World):
         from symcons.documents.algebra import ALGEBRA_ERRORS, Algebra, Strategy, with_data
 
         with suppress(*ALGEBRA_ERRORS):
-            return ball_of(with_data(Algebra((), set(), Strategy(closing=True)).reduced(term, {}), self.chosen), {})
+            return ball_of(
+                with_data(
+                    Algebra((), set(), Strategy(closing=True), Deadline(3 * SECONDS)).reduced(term, {}), self.chosen
+                ),
+                {},
+            )
         return NAN
 
 

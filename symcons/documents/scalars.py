@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from proofs_check.functions import FUNCTIONS
 from proofs_check.terms import App, Num, Relation, Term, Var, lift, substitute, variables
-from symcons.documents.goals import parts, sides
+from symcons.documents.signs import ZERO, domain, is_positive, sign_sensitive
 from symcons.documents.worlds import COMMON_STYLES, World
 from symcons.errors import SymconsError
-from symcons.notation.forms import fresh, is_opaque, joined, stem
+from symcons.notation.forms import fresh, is_opaque, sides, stem
 from symcons.notation.reading import OPERATORS, as_term, rational
 from symcons.notation.typesetting import math
 from symcons.prover.search import prove, refute
@@ -18,9 +18,8 @@ from symcons.results.base import Status
 from symcons.results.limits import Deadline
 from symcons.results.verdict import Verdict
 
-ZERO, ONE = lift(0), lift(1)
+ONE = lift(1)
 SIDE_SECONDS = 0.5
-NEEDS_POSITIVE = ("log", "gamma", "loggamma", "digamma", "beta")
 
 
 class Scalar:
@@ -87,8 +86,7 @@ class Scalar:
     def domain(self, extra: Sequence[Relation] = ()) -> list[Relation]:
         """`extra`, and whatever else it takes for both sides to be defined."""
         needed = list(extra)
-        conditions = dict.fromkeys(condition for part in parts(self.relation) for condition in _domain(part))
-        for condition in sorted(conditions, key=lambda c: (c.op == "!=", getattr(c.left, "depth", 0))):
+        for condition in domain(self.relation):
             if variables(*sides(condition)) and not self.implies(needed, condition):
                 needed.append(condition)
         return needed
@@ -100,82 +98,9 @@ class Scalar:
         return {name: value for name, value in plain.items() if value is not None}
 
 
-def sign_sensitive(relation: Relation) -> list[Term]:
-    """The terms on whose sign the truth of an identity may turn."""
-    roots = [part.args[0] for part in parts(relation) if part.head == "**" and not _is_whole(part.args[1])]
-    takers = (*NEEDS_POSITIVE, "sqrt", "Abs", "factorial", "binomial")
-    return roots + [arg for part in parts(relation) if part.head in takers for arg in part.args]
-
-
-def _is_whole(term: Term) -> bool:
-    return (value := rational(term)) is not None and value.denominator == 1
-
-
 def _is_evident(condition: Relation, given: Sequence[Relation]) -> bool:
     positive = {h.left for h in given if h.op == ">" and h.right == ZERO}
-    return condition.right == ZERO and condition.op in (">", ">=", "!=") and _is_positive(condition.left, positive)
-
-
-def _is_positive(term: Term, positive: set[Term]) -> bool:
-    match term:
-        case Num(value):
-            return value > 0
-        case App("exp" | "pi" | "E" | "cosh"):
-            return True
-        case _ if term in positive:
-            return True
-        case App("**", (base, _)):
-            return _is_positive(base, positive)
-        case App("+" | "*" | "/" | "sqrt" | "gamma" | "beta" | "factorial", args):
-            return all(_is_positive(arg, positive) for arg in args)
-    return False
-
-
-def _domain(part: App) -> Iterator[Relation]:
-    match part:
-        case App("/", (_, bottom)):
-            yield from _nonzero(bottom)
-        case App("**", (base, exponent)) if not _is_whole(exponent):
-            yield from _signed(base, ">")
-        case App("**", (base, exponent)) if (rational(exponent) or 0) < 0:
-            yield from _nonzero(base)
-        case App("sqrt" | "factorial", (argument,)):
-            yield from _signed(argument, ">=")
-        case App("binomial", (top, bottom)):
-            yield from (Relation(bottom, ">=", ZERO), Relation(top, ">=", bottom))
-        case App(head, args) if head in NEEDS_POSITIVE:
-            for argument in args:
-                yield from _signed(argument, ">")
-
-
-def _nonzero(term: Term) -> Iterator[Relation]:
-    match term:
-        case App("*" | "/" | "neg" | "sqrt" | "Abs", args):
-            for arg in args:
-                yield from _nonzero(arg)
-        case App("**", (base, _)):
-            yield from _nonzero(base)
-        case App("exp" | "gamma" | "beta" | "factorial" | "binomial"):
-            return
-        case _:
-            yield Relation(term, "!=", ZERO)
-
-
-def _factors(term: Term) -> list[Term]:
-    return [f for arg in term.args for f in _factors(arg)] if isinstance(term, App) and term.head == "*" else [term]
-
-
-def _signed(term: Term, op: str) -> Iterator[Relation]:
-    """That the term is positive, without the factors whose sign is known."""
-    unsure = []
-    for factor in _factors(term):
-        match factor:
-            case App("**", (base, Num(power))) if power % 2 == 0:
-                yield from _nonzero(base) if op == ">" else ()
-            case _ if not _is_positive(factor, set()):
-                unsure.append(factor)
-    if unsure:
-        yield Relation(joined("*", unsure), op, ZERO)
+    return condition.right == ZERO and condition.op in (">", ">=", "!=") and is_positive(condition.left, positive)
 
 
 class Attempt(NamedTuple):
@@ -204,11 +129,11 @@ def _is_met(scalar: Scalar, extra: Sequence[Relation]) -> bool:
 def _ladder(scalar: Scalar, strict: bool) -> Iterator[list[Relation]]:
     if strict:
         yield []
-    if (domain := scalar.domain()) or not strict:
-        yield domain
+    if (defined := scalar.domain()) or not strict:
+        yield defined
     terms = sign_sensitive(scalar.relation) if scalar.relation.op == "==" else sides(scalar.relation)
     if not strict and (sensitive := [Var(name) for name in sorted(variables(*terms))]):
         positive = scalar.domain([Relation(name, ">", ZERO) for name in sensitive])
-        yield from [positive] * ({*positive} != {*domain})
+        yield from [positive] * ({*positive} != {*defined})
         if len(sensitive) <= 2 and all(isinstance(term, Var) for term in scalar.names):
             yield [*positive, *(Relation(name, "<", ONE) for name in sensitive)]

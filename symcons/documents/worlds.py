@@ -14,6 +14,7 @@ from flint import arb
 from proofs_check.balls import ball
 from proofs_check.terms import App, Num, Relation, Term, Var
 from symcons.documents import estimates
+from symcons.documents.estimates import TOLERANCE, is_infinite
 from symcons.documents.moments import OUTCOMES
 from symcons.notation.forms import BINDERS, is_call, is_opaque, opened, stem
 from symcons.notation.reading import INFINITY
@@ -144,7 +145,8 @@ class World:
     def _is_true(self, condition: Term, bound: Bound) -> bool:
         assert isinstance(condition, App)
         if condition.head in DECIDE:
-            return bool(compared(*(self.value(side, bound) for side in condition.args), condition.head))  # type: ignore[call-arg]
+            left, right = (self.value(side, bound) for side in condition.args)
+            return bool(compared(left, right, condition.head))
         return (any if condition.head == "Or" else all)(self._is_true(part, bound) for part in condition.args)
 
     def binder(self, term: App, bound: Bound) -> arb:
@@ -200,11 +202,13 @@ OPERATIONS: dict[str, Callable[..., arb]] = CALLS | {
 
 def compared(left: arb, right: arb, op: str) -> bool | None:
     """Sides that agree as closely as they are known count as equal."""
-    if estimates.is_infinite(left) and estimates.is_infinite(right) and left.mid() == right.mid():
+    if is_infinite(left) and is_infinite(right) and left.mid() == right.mid():
         return op in ("==", "<=", ">=")
     gap = left - right
+    if is_infinite(gap) and min(left, right, key=is_infinite).rad() > TOLERANCE:
+        return None
     if gap > 0 or gap < 0:
         return bool(DECIDE[op](gap))
-    if not gap.is_finite() or gap.rad() > estimates.TOLERANCE * (1 + abs(left.mid())):
+    if not gap.is_finite() or gap.rad() > TOLERANCE * (1 + abs(left.mid())):
         return None
     return op in ("==", "<=", ">=")

@@ -10,9 +10,9 @@ about which nothing is known, and `p(#|#)` another.
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from proofs_check.terms import App, Num, Term, Var, lift, subterms
+from proofs_check.terms import App, Num, Relation, Term, Var, lift, subterms
 from symcons.notation.text import show
 
 RANGED = ("Sum", "Product", "Integral")
@@ -70,6 +70,23 @@ def stem(term: Term) -> str:
     """The name of a variable or an opaque term, without its indices and arguments."""
     name = term.name if isinstance(term, Var) else term.head if isinstance(term, App) else ""
     return re.split(r"[_^(]", name)[0]
+
+
+def sides(*relations: Relation) -> list[Term]:
+    return [side for relation in relations for side in (relation.left, relation.right)]
+
+
+def on_both_sides(relation: Relation, change: Callable[[Term], Term]) -> Relation:
+    return Relation(change(relation.left), relation.op, change(relation.right))
+
+
+def parts(*relations: Relation) -> Iterator[App]:
+    """Every subterm of the relations that is not a number or a variable."""
+    return (part for side in sides(*relations) for part in subterms(side) if isinstance(part, App))
+
+
+def factors(term: Term) -> list[Term]:
+    return [f for arg in term.args for f in factors(arg)] if isinstance(term, App) and term.head == "*" else [term]
 
 
 def heads(*terms: Term) -> set[str]:

@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from proofs_check.terms import App, Num, Relation, Term, Var, subterms
-from symcons.notation.forms import is_call, is_opaque, rewritten, stem, written
+from symcons.notation.forms import factors, is_call, is_opaque, rewritten, stem, written
 from symcons.notation.reading import as_term, is_sympy
 from symcons.notation.symbols import CONSTANTS, FENCES, FUNCTION_LETTERS, FUNCTION_NAMES, RELATION_SIGNS, symbol_latex
 from symcons.notation.text import (
@@ -103,7 +103,7 @@ def _latex(term: Term, script: bool, followed: bool) -> str:
             tail = (f" {'+-'[minus]} {latex(t, SUM + minus, script=script)}" for minus, t in map(without_sign, others))
             return latex(first, SUM, script=script) + "".join(tail)
         case App("*"):
-            return _product(_factors(term), script, followed)
+            return _product(factors(term), script, followed)
         case App("/", (top, bottom)) if script:
             return f"{latex(top, POWER if _ends_open(top) else PRODUCT, script=True, followed=True)}/{latex(bottom, POWER, script=True)}"
         case App("/", (top, bottom)):
@@ -149,18 +149,14 @@ def _numeral(text: str) -> str:
     return ("" if mantissa == "1" else rf"{mantissa} \times ") + f"10^{{{int(exponent)}}}"
 
 
-def _factors(term: Term) -> list[Term]:
-    return [f for arg in term.args for f in _factors(arg)] if isinstance(term, App) and term.head == "*" else [term]
-
-
 def _ends_open(term: Term) -> bool:
-    last = _factors(without_sign(term)[1])[-1]
+    last = factors(without_sign(term)[1])[-1]
     return isinstance(last, App) and last.head in OPEN_ENDED
 
 
-def _product(factors: list[Term], script: bool, followed: bool) -> str:
+def _product(terms: list[Term], script: bool, followed: bool) -> str:
     text = ""
-    for previous, factor, following in zip([None, *factors], factors, [*factors[1:], None]):
+    for previous, factor, following in zip([None, *terms], terms, [*terms[1:], None]):
         is_followed = followed if following is None else getattr(following, "head", "") != "log"
         least = PRODUCT if following is None and _ends_open(factor) and not without_sign(factor)[0] else POWER
         part = latex(factor, least, script=script, followed=is_followed)
