@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from proofs_check.terms import Var
-from symcons.bayes.base import Analysis, in_balls, enclosed
+from symcons.bayes.base import Analysis, enclosed, in_balls
 from symcons.bayes.exponential_tests import ExponentialTest
 from symcons.bayes.projection.landscape import Landscape
 from symcons.bayes.scalar import ScalarAnalysis
@@ -56,7 +56,9 @@ def _named(value: Any, role: str) -> Distribution:
 
 def read_model(model: Any) -> Distribution:
     if not (law := _named(model, "model")).symbols:
-        raise InputError(f"the model {law} has no parameter; put a symbol in place of a number, as in Bernoulli(p=theta)")
+        raise InputError(
+            f"the model {law} has no parameter; put a symbol in place of a number, as in Bernoulli(p=theta)"
+        )
     return law
 
 
@@ -78,7 +80,9 @@ def read_factors(prior: Any, model: Distribution) -> dict[str, Distribution]:
         entries = list(prior.items())
     else:
         example = "; ".join(f"{name} ~ ..." for name in sorted(model.symbols))
-        raise InputError(f"the model has the parameters {', '.join(sorted(model.symbols))}; write the prior as {example!r}")
+        raise InputError(
+            f"the model has the parameters {', '.join(sorted(model.symbols))}; write the prior as {example!r}"
+        )
     factors = {name: _named(law, f"prior of {name}") for name, law in _by_parameter(entries, model, "prior").items()}
     if missing := model.symbols - set(factors):
         raise InputError(f"the prior gives no law for {', '.join(sorted(missing))}")
@@ -125,7 +129,9 @@ def _by_parameter(entries: list[Any], model: Distribution, role: str) -> dict[st
     for key, value in entries:
         symbol = as_term(key)
         if not isinstance(symbol, Var) or symbol.name not in model.symbols:
-            raise InputError(f"{role} names {str(key).strip()[:40]!r}, but the parameters are {', '.join(sorted(model.symbols))}")
+            raise InputError(
+                f"{role} names {str(key).strip()[:40]!r}, but the parameters are {', '.join(sorted(model.symbols))}"
+            )
         if symbol.name in values:
             raise InputError(f"{role} names {symbol.name} twice")
         values[symbol.name] = value

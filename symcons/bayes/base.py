@@ -97,7 +97,14 @@ class Analysis(Result):
     parameter to the radius of its neighbourhood.
     """
 
-    def __init__(self, model: Distribution, prior: Any, truth: Distribution, eps: Mapping[str, Fraction], own_test: ExponentialTest | None) -> None:
+    def __init__(
+        self,
+        model: Distribution,
+        prior: Any,
+        truth: Distribution,
+        eps: Mapping[str, Fraction],
+        own_test: ExponentialTest | None,
+    ) -> None:
         self.model, self.prior, self.truth, self.eps, self.own_test = model, prior, truth, eps, own_test
 
     @property
@@ -146,7 +153,10 @@ class Analysis(Result):
             return Answer.CONSISTENT, "one parameter in the prior's support gives the truth"
         if all(fit is False for fit in fits):
             return Answer.ELSEWHERE, "no parameter in the prior's support gives the truth"
-        return Answer.UNDECIDED, "the posterior concentrates, but whether the model is the truth there could not be shown"
+        return (
+            Answer.UNDECIDED,
+            "the posterior concentrates, but whether the model is the truth there could not be shown",
+        )
 
     def _has_test_instead(self) -> bool:
         """Whether Theorem 2 has to stand in for the exact rate, and can."""
@@ -180,7 +190,7 @@ class Analysis(Result):
     @in_balls
     def rate(self) -> Enclosure:
         """The almost-sure limit of -log(mass)/n, for the posterior mass eps or more from every projection."""
-        if not (self.gap > 0 and self.rate_condition):
+        if not (self.rate_condition and self.gap > 0):
             raise Undecided("the divergence outside the neighbourhood could not be shown to exceed its least value")
         return enclosed(self.gap)
 
@@ -219,7 +229,14 @@ class Analysis(Result):
         return []
 
     @in_balls
-    def sample_size(self, alpha: Any = "0.05", delta: Any = "0.05", simultaneous: bool = False, method: str = "least", progress: "Progress | None" = None) -> SampleSize:
+    def sample_size(
+        self,
+        alpha: Any = "0.05",
+        delta: Any = "0.05",
+        simultaneous: bool = False,
+        method: str = "least",
+        progress: "Progress | None" = None,
+    ) -> SampleSize:
         """The n from which, with probability 1 - `alpha`, the mass outside the neighbourhood is at most `delta`.
 
         That holds at each such n, or with `simultaneous` at all of them at once. The method `least` gives the exact n
@@ -237,7 +254,9 @@ class Analysis(Result):
         from symcons.bayes.sample_size.general import by_tests
 
         if method == "theorem" or not (self.kl_support and self.tests):
-            raise Undecided("no bound on the sample size applies: the general one needs Kullback-Leibler support and tests")
+            raise Undecided(
+                "no bound on the sample size applies: the general one needs Kullback-Leibler support and tests"
+            )
         n = min(by_tests(test, self._prior_mass, goal) for test in self.tests[:1])
         return SampleSize(n, False, goal, f"Schwartz's argument with the {self.tests[0].name} test")
 

@@ -24,7 +24,9 @@ def limiting_coverage(landscape: Landscape, level: Fraction) -> arb:
     """
     likelihood, (point, *others) = landscape.likelihood, landscape.points
     if others or likelihood.moves or not _prior_is_smooth(landscape, point):
-        raise Undecided("the limit is normal only with a fixed sample space and one projection, where the prior has a continuous positive density")
+        raise Undecided(
+            "the limit is normal only with a fixed sample space and one projection, where the prior has a continuous positive density"
+        )
     score = likelihood.log_density.diff(likelihood.parameter)
     curvature, spread = -_mean(landscape, score.diff(likelihood.parameter), point), _mean(landscape, score**2, point)
     if not (curvature > 0 and spread > 0 and (curvature / spread).is_finite()):
@@ -50,7 +52,11 @@ def _mean(landscape: Landscape, expr: Any, point: Point) -> arb:
     likelihood, truth = landscape.likelihood, landscape.truth
     theta, x = likelihood.parameter, likelihood.x
     if point.exact is None:
-        return truth.rough_mean(expr, x, {theta: point.ball}, 30).ball if not expr.has(sympy.sign, sympy.DiracDelta) else arb.nan()
+        return (
+            truth.rough_mean(expr, x, {theta: point.ball}, 30).ball
+            if not expr.has(sympy.sign, sympy.DiracDelta)
+            else arb.nan()
+        )
     expr, total = expr.subs(theta, point.exact), arb(0)
     for spike in expr.atoms(sympy.DiracDelta):
         slope, weight = spike.args[0].diff(x), sympy.expand(expr).coeff(spike)

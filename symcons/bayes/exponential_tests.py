@@ -9,10 +9,9 @@ from typing import Any
 import sympy
 from flint import arb
 
-from proofs_check.balls import ball, precision
 from proofs_check.terms import Num, Term, call, lift
 from symcons.bayes.neighbourhood import Neighbourhood
-from symcons.bayes.projection.points import BITS, Point, fraction
+from symcons.bayes.projection.points import Point, fraction
 from symcons.bayes.projection.support import Piece
 from symcons.bayes.projection.weighing import mass_on
 from symcons.bayes.sample_size.thresholds import last_true
@@ -51,7 +50,13 @@ class ExponentialTest(Result):
 
     def to_json(self) -> dict[str, Any]:
         rule = "".join(part if isinstance(part, str) else part.text for part in self.rule)
-        return {"name": self.name, "C": show(self.C), "c": decimal(self.c).text, "rejects_when": rule, "status": str(self.status)}
+        return {
+            "name": self.name,
+            "C": show(self.C),
+            "c": decimal(self.c).text,
+            "rejects_when": rule,
+            "status": str(self.status),
+        }
 
 
 def rounded_down(value: arb | Fraction, digits: int = 6) -> Fraction:
@@ -77,8 +82,10 @@ def block_test(size: Any, type_1: Any, type_2: Any) -> ExponentialTest:
     if min(a, b) < 0 or a + b >= 1:
         raise InputError(f"a test's two errors must be nonnegative with a sum below 1, not {type_1} and {type_2}")
     g = (1 - a - b) ** 2 / 2
-    rule = [f"your test rejects on more than a share ", math((a + 1 - b) / 2), f" of the blocks of {m} observations"]
-    return ExponentialTest("Block", call("exp", Num(g)), rounded_down(g / m), rule, "Hoeffding's inequality", Status.ASSUMED)
+    rule = ["your test rejects on more than a share ", math((a + 1 - b) / 2), f" of the blocks of {m} observations"]
+    return ExponentialTest(
+        "Block", call("exp", Num(g)), rounded_down(g / m), rule, "Hoeffding's inequality", Status.ASSUMED
+    )
 
 
 def constructed_tests(around: Neighbourhood) -> list[ExponentialTest]:
@@ -104,12 +111,16 @@ def average(statistic: Any, x: Any) -> Math:
 def hoeffding_test(around: Neighbourhood) -> ExponentialTest | None:
     """On a bounded statistic whose mean rises with the parameter: reject halfway to the nearer edge's mean."""
     family = around.family
-    if family is None or not family.values.finite or any(edge.exact is None for edge in around.edges):
+    if family is None or not family.values.finite or any(p.exact is None for p in (around.true_mean, *around.edges)):
         return None
-    gaps = [Point.of(abs(family.mean_formula.subs(family.theta, e.exact) - family.exact_mean)) for e in around.edges]
-    gap, width = min(gaps), fraction((family.values.high - family.values.low).upper())
-    c = rounded_down(gap.below**2 / (2 * width**2))
-    rule = [average(family.statistic, family.x), " is ", Point.of(gap.exact / 2).math(), " or more from ", Point.of(family.exact_mean).math()]
+    mean, width = around.true_mean, fraction((family.values.high - family.values.low).upper())
+    gaps = [abs(family.mean(edge) - mean.ball) for edge in around.edges]
+    if not all(gap.is_finite() for gap in gaps):
+        return None
+    exact = [abs(family.mean_formula.subs(family.theta, edge.exact) - mean.exact) for edge in around.edges]
+    gap = min(Fraction(e.p, e.q) if e.is_Rational else rounded_down(ball) for e, ball in zip(exact, gaps))
+    c = rounded_down(gap**2 / (2 * width**2))
+    rule = [average(family.statistic, family.x), " is ", Point.of(gap / 2).math(), " or more from ", mean.math()]
     return ExponentialTest("Hoeffding", lift(2), c, rule, "Hoeffding's inequality")
 
 
@@ -133,7 +144,9 @@ def chernoff_test(around: Neighbourhood) -> ExponentialTest | None:
     sides = [" below " if cut < truth else " above " for cut in cuts]
     places = [part for side, cut in zip(sides, cuts) for part in (" or", side, decimal(cut.below))][1:]
     c = min(map(rounded_down, exponents))
-    return ExponentialTest("Chernoff", lift(len(cuts)), c, ["the maximum-likelihood estimate is", *places], "Chernoff's bound")
+    return ExponentialTest(
+        "Chernoff", lift(len(cuts)), c, ["the maximum-likelihood estimate is", *places], "Chernoff's bound"
+    )
 
 
 def ratio_test(around: Neighbourhood) -> ExponentialTest | None:
@@ -142,7 +155,7 @@ def ratio_test(around: Neighbourhood) -> ExponentialTest | None:
     So the errors are those of two tests between simple hypotheses, which Markov's inequality bounds by affinities.
     """
     landscape = around.landscape
-    if not landscape.likelihood.unimodal or around.family and landscape.likelihood.separated and chernoff_test(around):
+    if not landscape.likelihood.unimodal or chernoff_test(around):
         return None
     affinities = [around.affinity(edge, landscape.points[0])[0] for edge in around.edges]
     c = min((rounded_down(-value.log()) for value in affinities if value > 0), default=Fraction(1))
@@ -160,8 +173,20 @@ def sign_test(around: Neighbourhood) -> ExponentialTest | None:
     laws = [likelihood.model.at({likelihood.parameter.name: from_sympy(p.exact)}) for p in (truth, *around.edges)]
     share, *others = (mass_on(law, lower_half, 15) for law in laws)
     gap = min(rounded_down(abs(other - share)) for other in others)
-    rule = ["the share of observations below ", truth.math(), " is ", decimal(gap / 2), " or more from ", Enclosure(share).math(6)]
+    rule = [
+        "the share of observations below ",
+        truth.math(),
+        " is ",
+        decimal(gap / 2),
+        " or more from ",
+        Enclosure(share).math(6),
+    ]
     return ExponentialTest("Sign", lift(2), rounded_down(gap**2 / 2), rule, "Hoeffding's inequality")
 
 
-CONSTRUCTIONS: tuple[Callable[[Neighbourhood], ExponentialTest | None], ...] = (hoeffding_test, chernoff_test, ratio_test, sign_test)
+CONSTRUCTIONS: tuple[Callable[[Neighbourhood], ExponentialTest | None], ...] = (
+    hoeffding_test,
+    chernoff_test,
+    ratio_test,
+    sign_test,
+)

@@ -21,7 +21,9 @@ from symcons.errors import Undecided
 MAX_STATISTICS = 3
 
 
-def moment_test(form: Separated, x: Any, truth: Truth, means: list[Any], constants: Box, margin: Callable[[list[Any]], arb]) -> list[ExponentialTest]:
+def moment_test(
+    form: Separated, x: Any, truth: Truth, means: list[Any], constants: Box, margin: Callable[[list[Any]], arb]
+) -> list[ExponentialTest]:
     """Accept while the decorrelated means stay in a cube. Chernoff's bound gives the error under the truth.
 
     `margin` is, for given sample means, how far the log-likelihood outside stays below that at the truth. It is
@@ -31,19 +33,28 @@ def moment_test(form: Separated, x: Any, truth: Truth, means: list[Any], constan
     if not 0 < count <= MAX_STATISTICS or not (full.is_finite() and full > 0):
         return []
     whitening = _whitening(form.statistics, x, truth)
-    width = rounded_down(arb(math.sqrt(2 * float(full)) / (1 + math.sqrt(count))), 2)
-    for _ in range(4):
-        corners = (whitening.inv() * sympy.Matrix(signs) * sympy.Rational(width) for signs in product((-1, 1), repeat=count))
+    widest, best = math.sqrt(2 * float(full)) / (1 + math.sqrt(count)), (Fraction(0), Fraction(0))
+    for width in (rounded_down(arb(widest * 0.7**step), 2) for step in range(10)):
+        corners = (
+            whitening.inv() * sympy.Matrix(signs) * sympy.Rational(width) for signs in product((-1, 1), repeat=count)
+        )
         exponents = [margin([mean + shift for mean, shift in zip(means, corner)]) for corner in corners]
         for row, sign in product(range(count), (-1, 1)):
             tilt = sign * sympy.Rational(width) * whitening[row, :]
             generating = truth.mean(sympy.exp(sympy.expand(tilt.dot(form.statistics))), x, 12).high
             exponents.append(ball(width) ** 2 + bounds(tilt.dot(means), constants).low - generating.log())
         if all(exponent > 0 and exponent.is_finite() for exponent in exponents):
-            rule = ["one of ", *listed([average(s, x) for s in form.statistics]), ", once they are standardised and decorrelated, exceeds ", decimal(width), " in size"]
-            return [ExponentialTest("Moment", lift(2 * count), min(map(rounded_down, exponents)), rule, "Chernoff's bound")]
-        width /= 4
-    return []
+            best = max(best, (min(map(rounded_down, exponents)), width))
+        if best[0] > (0.7 * width) ** 2 / 2:  # about the most that a smaller cube can give
+            break
+    rule = [
+        "one of ",
+        *listed([average(s, x) for s in form.statistics]),
+        ", once they are standardised and decorrelated, exceeds ",
+        decimal(best[1]),
+        " in size",
+    ]
+    return [ExponentialTest("Moment", lift(2 * count), best[0], rule, "Chernoff's bound")] if best[0] else []
 
 
 def _whitening(statistics: list[Any], x: Any, truth: Truth) -> Any:

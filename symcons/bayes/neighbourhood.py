@@ -11,7 +11,7 @@ from proofs_check.balls import ball
 from symcons.bayes.projection.family import MonotoneFamily
 from symcons.bayes.projection.landscape import Landscape
 from symcons.bayes.projection.points import Point, simplest
-from symcons.bayes.projection.ranges import ZERO, Range
+from symcons.bayes.projection.ranges import ZERO, bounds
 from symcons.bayes.projection.support import Piece, restricted
 from symcons.bayes.projection.weighing import mass_on
 from symcons.distributions.laws import Distribution
@@ -35,7 +35,15 @@ class Neighbourhood:
 
     @cached_property
     def family(self) -> MonotoneFamily | None:
-        return MonotoneFamily(self.landscape) if self.landscape.likelihood.natural_direction else None
+        return MonotoneFamily(self.landscape.likelihood) if self.landscape.likelihood.natural_direction else None
+
+    @cached_property
+    def true_mean(self) -> Point:
+        """The truth's mean of the family's statistic."""
+        assert self.family
+        means, constants = self.landscape.averages
+        mean = self.family.scale * means[0]
+        return Point(bounds(mean, constants).ball) if constants else Point.of(mean)
 
     @cached_property
     def gap(self) -> arb:
@@ -48,16 +56,25 @@ class Neighbourhood:
     def outside_mass(self, law: Distribution, digits: int) -> arb:
         return mass_on(law, self.far, digits)
 
+    def survival(self, point: Point) -> arb:
+        """The chance that an observation is one that the model at the point can give."""
+        likelihood = self.landscape.likelihood
+        space = Piece(
+            *(Point.of(end.subs(likelihood.parameter, point.exact)) for end in (likelihood.low, likelihood.high))
+        )
+        return mass_on(self.landscape.truth.law, [space], 12) if space.low <= space.high else arb(0)
+
     def affinity(self, point: Point, anchor: Point) -> tuple[arb, Fraction]:
         """The truth's mean of the likelihood ratio of `point` to `anchor`, to a power s that makes it small; and s."""
         landscape, likelihood = self.landscape, self.landscape.likelihood
         theta, half = likelihood.parameter, Fraction(1, 2)
-        if point.exact is None or anchor.exact is None:
-            raise Undecided("the neighbourhood's edge is not known exactly")
+        if anchor.exact is None:
+            raise Undecided("the projection is not known exactly")
+        if point.exact is None:  # a point a little nearer serves as well, since the likelihood has one peak
+            point = Point.of(simplest(*sorted(point.below + (anchor.below - point.below) / k for k in (100, 1000))))
         log_ratio = likelihood.log_density.subs(theta, point.exact) - likelihood.log_density.subs(theta, anchor.exact)
         if likelihood.moves:  # the ratio is a constant, or zero
-            space = Piece(*(Point.of(end.subs(theta, point.exact)) for end in (likelihood.low, likelihood.high)))
-            share = mass_on(landscape.truth.law, [space], 12) if space.low <= space.high else arb(0)
+            share = self.survival(point)
             ratio = Point.of(sympy.exp(sympy.expand(log_ratio))).ball if share != 0 else arb(1)
             return (share * ratio, Fraction(1)) if ratio < 1 else (share * ratio ** ball(half / 50), half / 50)
         for s in (half, half / 4, half / 16):
@@ -69,11 +86,18 @@ class Neighbourhood:
     def sublevel(self, level: arb, accuracy: float = 0.02) -> list[Piece]:
         """Parts of the support, around a projection, on which the divergence is less than `level` above its least."""
         landscape, centre = self.landscape, self.landscape.points[0]
-        home = next(piece for piece in landscape.support if piece.low.ball.lower() <= centre.ball.upper() and centre.ball.lower() <= piece.high.ball.upper())
+        home = next(
+            piece
+            for piece in landscape.support
+            if piece.low.ball.lower() <= centre.ball.upper() and centre.ball.lower() <= piece.high.ball.upper()
+        )
         if not home.is_interval:
             return [Piece(centre, centre)]
         low, high = landscape.feasible
-        ends = (self._reach(centre, limit, way, level, accuracy) for limit, way in ((max(home.low, low), -1), (min(home.high, high), 1)))
+        ends = (
+            self._reach(centre, limit, way, level, accuracy)
+            for limit, way in ((max(home.low, low), -1), (min(home.high, high), 1))
+        )
         return restricted([home], *ends)
 
     def _reach(self, centre: Point, limit: Point, way: int, level: arb, accuracy: float) -> Point:
@@ -92,13 +116,15 @@ class Neighbourhood:
                 break
             aim = float(radius) * float((level * (1 - accuracy / 2) / excess).sqrt()) if ZERO < excess < 1e300 else 0
             radius = Fraction(aim) if inside < aim < beyond else (inside + min(beyond, 4 * radius)) / 2
-        return Point.of(simplest(*sorted([origin + way * inside, origin + way * inside * (1 - Fraction(accuracy) / 8)])))
+        return Point.of(
+            simplest(*sorted([origin + way * inside, origin + way * inside * (1 - Fraction(accuracy) / 8)]))
+        )
 
     def _greatest_excess(self, low: Fraction, high: Fraction) -> arb:
         """Where the divergence has no peak, it is greatest at an end."""
         landscape = self.landscape
-        ends = [landscape.excess_over(Range.of(ball(end))).high for end in {low, high}]
+        ends = [landscape.excess_over(Point.of(end)).high for end in {low, high}]
         piece = Piece(Point.of(low), Point.of(high))
         if low == high or landscape.risk.is_basin(piece) or landscape.risk.trend(piece):
             return max(ends)
-        return landscape.excess_over(piece.range).high
+        return landscape.excess_over(piece).high

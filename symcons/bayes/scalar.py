@@ -1,6 +1,7 @@
 """The analysis of a model with one parameter."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -10,12 +11,11 @@ from flint import arb
 from symcons.bayes.base import Analysis, enclosed, in_balls
 from symcons.bayes.coverage import limiting_coverage
 from symcons.bayes.exponential_tests import ExponentialTest, constructed_tests
-from symcons.bayes.moment_test import moment_test
+from symcons.bayes.moment_test import MAX_STATISTICS, moment_test
 from symcons.bayes.neighbourhood import Neighbourhood
 from symcons.bayes.projection.landscape import Landscape
-from symcons.bayes.projection.likelihood import inside
 from symcons.bayes.projection.points import Point
-from symcons.bayes.projection.support import Piece, hull
+from symcons.bayes.projection.support import Piece, hull, inside
 from symcons.bayes.sample_size.result import Goal, SampleSize
 from symcons.calculus.divergences import kl
 from symcons.distributions.laws import Distribution
@@ -33,7 +33,14 @@ class ScalarAnalysis(Analysis):
     """An `Analysis` of one parameter, which adds rates by piece, coverage, and the posterior along a sample."""
 
     @in_balls
-    def __init__(self, model: Distribution, prior: Distribution, truth: Distribution, eps: Mapping[str, Fraction], own_test: ExponentialTest | None = None) -> None:
+    def __init__(
+        self,
+        model: Distribution,
+        prior: Distribution,
+        truth: Distribution,
+        eps: Mapping[str, Fraction],
+        own_test: ExponentialTest | None = None,
+    ) -> None:
         super().__init__(model, prior, truth, eps, own_test)
         ((self.name, self.radius),) = eps.items()
         self.landscape = Landscape(model, prior, truth)
@@ -77,8 +84,8 @@ class ScalarAnalysis(Analysis):
         landscape, likelihood = self.landscape, self.landscape.likelihood
         if (tests := constructed_tests(self.around)) or not likelihood.separated or likelihood.moves:
             return tests
-        margin = partial(landscape.margin, self.around.far)
-        return moment_test(likelihood.separated, likelihood.x, landscape.truth, landscape.means, landscape.constants, margin)
+        margin = partial(landscape.margin, self.around.far, landscape.points)
+        return moment_test(likelihood.separated, likelihood.x, landscape.truth, *landscape.averages, margin)
 
     def _prior_mass(self, level: arb) -> arb:
         return arb(0) if self.landscape.pinned else self.around.prior_mass(self.around.sublevel(level))
@@ -97,7 +104,7 @@ class ScalarAnalysis(Analysis):
         value = kl(self.truth, self.model.at({self.name: as_term(anchor.exact)})).at(digits=15)
         if not isinstance(value, Enclosure):
             return enclosed(arb.pos_inf())
-        return enclosed(value.ball if anchor is point else value.ball - self.landscape.excess_over(anchor.range).ball)
+        return enclosed(value.ball if anchor is point else value.ball - self.landscape.excess_over(anchor).ball)
 
     @cached_property
     @in_balls
@@ -121,7 +128,7 @@ class ScalarAnalysis(Analysis):
         return Planner(self.around)
 
     def _sample_size(self, goal: Goal, method: str, progress: "Progress") -> SampleSize:
-        from symcons.bayes.sample_size.general import by_ratios, by_theorem
+        from symcons.bayes.sample_size.general import by_exclusion, by_means, by_ratios, by_theorem
 
         around = self.around
         if not around.far:
@@ -132,12 +139,22 @@ class ScalarAnalysis(Analysis):
             return SampleSize(by_theorem(around, tests[0], goal), False, goal, "Theorem 2 with Hoeffding's test")
         if around.family:
             return self._planner.least(goal, progress) if method == "least" else self._planner.sufficient(goal)
-        if self.landscape.likelihood.unimodal and len(self.places) == 1 and not self.landscape.pinned:
-            return SampleSize(by_ratios(around, goal), False, goal, "Ville's inequality on likelihood ratios")
+        likelihood = self.landscape.likelihood
+        if likelihood.unimodal and likelihood.moves and not self.gap.is_finite():
+            return SampleSize(
+                by_exclusion(around, goal), False, goal, "the chance that no observation rules out an edge"
+            )
+        with suppress(Undecided):
+            if likelihood.unimodal and len(self.places) == 1:
+                return SampleSize(by_ratios(around, goal), False, goal, "Ville's inequality on likelihood ratios")
+            if likelihood.separated and len(likelihood.separated.natural) <= MAX_STATISTICS and not likelihood.moves:
+                return SampleSize(by_means(around, goal), False, goal, "bounds on the running means of the statistics")
         return super()._sample_size(goal, method, progress)
 
     @in_balls
-    def along(self, data: Any = None, column: str | None = None, seed: int = 0, progress: "Progress | None" = None) -> "Path":
+    def along(
+        self, data: Any = None, column: str | None = None, seed: int = 0, progress: "Progress | None" = None
+    ) -> "Path":
         """The mass outside the neighbourhood along a sample: a file, a list, or else a seeded draw from the truth."""
         from symcons.bayes.data.path import path_of
 

@@ -60,7 +60,9 @@ def analyze(
     raise typer.Exit(0 if located else 3)
 
 
-def _check_options(truth: Any, alpha: Any, delta: Any, data: Any, column: Any, plot: Path | None, argument: Any) -> None:
+def _check_options(
+    truth: Any, alpha: Any, delta: Any, data: Any, column: Any, plot: Path | None, argument: Any
+) -> None:
     if truth is None and data is None:
         raise InputError("give --truth, --data or both")
     if (alpha is None) != (delta is None):

@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy
 
-from proofs_check.balls import ball
 from symcons.bayes.base import in_balls
 from symcons.bayes.data.path import Path
 from symcons.bayes.projection.domain import support
-from symcons.bayes.projection.ranges import Range
+from symcons.bayes.projection.points import Point
 from symcons.bayes.projection.support import hull
 from symcons.bayes.report.answer import known_rate
 from symcons.bayes.report.findings import attempt
@@ -46,7 +45,14 @@ def _window(analysis: ScalarAnalysis | None, path: Path) -> tuple[float, float]:
 
 def _mark_neighbourhood(span: Any, path: Path) -> None:
     for index, centre in enumerate(map(float, path.centres)):
-        span(centre - float(path.eps), centre + float(path.eps), color=GREEN, alpha=0.12, lw=0, label=None if index else "neighbourhood")
+        span(
+            centre - float(path.eps),
+            centre + float(path.eps),
+            color=GREEN,
+            alpha=0.12,
+            lw=0,
+            label=None if index else "neighbourhood",
+        )
 
 
 def _densities(axes: Any, grid: Grid, path: Path, name: str, window: tuple[float, float]) -> None:
@@ -57,12 +63,22 @@ def _densities(axes: Any, grid: Grid, path: Path, name: str, window: tuple[float
         if smooth.any():
             centres, widths = grid.centres[smooth], grid.widths[smooth]
             gaps = numpy.flatnonzero(numpy.diff(centres) > 0.51 * (widths[1:] + widths[:-1])) + 1
-            axes.plot(numpy.insert(centres, gaps, math.nan), numpy.insert(masses[smooth] / widths, gaps, math.nan), color=colour, label=f"n = {n:,}")
+            axes.plot(
+                numpy.insert(centres, gaps, math.nan),
+                numpy.insert(masses[smooth] / widths, gaps, math.nan),
+                color=colour,
+                label=f"n = {n:,}",
+            )
         else:
             axes.plot(grid.centres, masses, "o:", color=colour, label=f"n = {n:,}")
     axes.set(xlim=_padded(window), ylim=(0, None))
     atoms = " (atoms not shown)" if smooth.any() and not smooth.all() else ""
-    label(axes, "The posterior along " + ("the data" if path.column.observed else "a simulated sample"), name, "density" + atoms if smooth.any() else "mass")
+    label(
+        axes,
+        "The posterior along " + ("the data" if path.column.observed else "a simulated sample"),
+        name,
+        "density" + atoms if smooth.any() else "mass",
+    )
 
 
 def _padded(window: tuple[float, float]) -> tuple[float, float]:
@@ -79,11 +95,15 @@ def _tail_mass(axes: Any, path: Path, analysis: ScalarAnalysis | None) -> None:
     if analysis and (rate := known_rate(analysis)) and rate.ball.is_finite():
         lines.append((float(rate), f"true rate, {rate.math(3).text}", ORANGE, "--"))
     if analysis and analysis.kl_support and analysis.tests:
-        lines.append((float(analysis.tests[0].c / 4), f"Theorem 2's rate, {float(analysis.tests[0].c / 4):.3g}", GREY, ":"))
+        lines.append(
+            (float(analysis.tests[0].c / 4), f"Theorem 2's rate, {float(analysis.tests[0].c / 4):.3g}", GREY, ":")
+        )
     for slope, text, colour, dashes in lines:
         axes.plot(ends, -slope * ends / math.log(10), dashes, color=colour, label=text)
     if len(logs) < len(sizes):
-        axes.text(0.98, 0.5, f"exactly zero from n = {min(set(sizes) - set(logs)):,}", ha="right", transform=axes.transAxes)
+        axes.text(
+            0.98, 0.5, f"exactly zero from n = {min(set(sizes) - set(logs)):,}", ha="right", transform=axes.transAxes
+        )
     axes.set_xlim(0, 1.02 * path.n)
     axes.yaxis.set_major_formatter(lambda power, _: f"$10^{{{power:g}}}$" if power else "1")
     axes.locator_params(axis="y", integer=True)
@@ -95,26 +115,51 @@ def _divergence(axes: Any, analysis: ScalarAnalysis, name: str, window: tuple[fl
     base = float(least) if least and least.ball.is_finite() else 0.0
     low, high = map(float, landscape.feasible)
     places = numpy.linspace(max(window[0], low), min(window[1], high), 200 if landscape.likelihood.separated else 30)
-    values = numpy.array([base + float(landscape.excess_over(Range.of(ball(Fraction(x)))).ball) for x in places])
+    values = numpy.array([base + float(landscape.excess_over(Point.of(Fraction(x))).ball) for x in places])
     axes.plot(places, values, color=BLUE)
     for index, piece in enumerate(landscape.support):
         start, stop = max(float(piece.low), window[0]), min(float(piece.high), window[1])
         if start <= stop:
-            axes.axvspan(start, stop, color=GREY, alpha=0.15, lw=2 * piece.is_atom, label=None if index else "prior's support")
-    axes.plot(list(map(float, landscape.points)), [base] * len(landscape.points), "o", color=RED, clip_on=False, zorder=3, label="projection")
+            axes.axvspan(
+                start, stop, color=GREY, alpha=0.15, lw=2 * piece.is_atom, label=None if index else "prior's support"
+            )
+    axes.plot(
+        list(map(float, landscape.points)),
+        [base] * len(landscape.points),
+        "o",
+        color=RED,
+        clip_on=False,
+        zorder=3,
+        label="projection",
+    )
     ceiling = base + 6 * float(analysis.gap) if analysis.gap.is_finite() else math.inf
-    axes.set(xlim=_padded(window), ylim=(None if base == 0 and True not in analysis.fits else 0, min(1.05 * numpy.nanmax(values[numpy.isfinite(values)], initial=1e-9), ceiling)))
-    label(axes, "The divergence from the truth", name, "K" if base or True in analysis.fits else "K, less its least value")
+    axes.set(
+        xlim=_padded(window),
+        ylim=(
+            None if base == 0 and True not in analysis.fits else 0,
+            min(1.05 * numpy.nanmax(values[numpy.isfinite(values)], initial=1e-9), ceiling),
+        ),
+    )
+    label(
+        axes, "The divergence from the truth", name, "K" if base or True in analysis.fits else "K, less its least value"
+    )
 
 
-def _collapse(axes: Any, grid: Grid, analysis: ScalarAnalysis, path: Path, name: str, window: tuple[float, float]) -> None:
+def _collapse(
+    axes: Any, grid: Grid, analysis: ScalarAnalysis, path: Path, name: str, window: tuple[float, float]
+) -> None:
     """Each column is a posterior, scaled to its own peak, so that two peaks show as two."""
     sizes = sorted({round(n) for n in numpy.geomspace(1, path.n, 120)})
     bins = numpy.linspace(*_padded(window), 161)
-    columns = numpy.array([numpy.diff(numpy.interp(bins, *_cumulative(grid, masses))) for masses in grid.posteriors(sizes)])
+    columns = numpy.array(
+        [numpy.diff(numpy.interp(bins, *_cumulative(grid, masses))) for masses in grid.posteriors(sizes)]
+    )
     steps = [0.8, *numpy.sqrt(numpy.multiply(sizes[1:], sizes[:-1])), path.n]
     axes.pcolormesh(steps, bins, (columns / columns.max(axis=1, keepdims=True)).T, cmap="Blues", rasterized=True)
-    for points, colour, dashes, text in ((analysis.landscape.points, RED, "--", "projection"), (analysis.landscape.true_parameters * (True not in analysis.fits), GREY, ":", "truth")):
+    for points, colour, dashes, text in (
+        (analysis.landscape.points, RED, "--", "projection"),
+        (analysis.landscape.true_parameters * (True not in analysis.fits), GREY, ":", "truth"),
+    ):
         for index, point in enumerate(points):
             axes.axhline(float(point), color=colour, ls=dashes, lw=1, label=None if index else text)
     axes.set(xscale="log", xlim=(1, max(path.n, 2)))

@@ -38,15 +38,25 @@ class Grid:
         width = min(float(path.eps), 30 * float(path.eps) / math.sqrt(path.n)) / 3
         marks = [numpy.linspace(low, high, CELLS // 2)]
         for centre in map(float, path.centres):
-            marks.append(centre + width * numpy.sinh(numpy.linspace(*numpy.arcsinh([(low - centre) / width, (high - centre) / width]), CELLS // 2)))
+            marks.append(
+                centre
+                + width
+                * numpy.sinh(
+                    numpy.linspace(*numpy.arcsinh([(low - centre) / width, (high - centre) / width]), CELLS // 2)
+                )
+            )
         points = [Point.of(Fraction(mark)) for mark in numpy.unique(numpy.concatenate(marks))]
-        rows = sorted(row for weight, part in components(path.prefixes.prior) for row in _cells(part, float(Point.of(weight)), points))
+        rows = sorted(
+            row
+            for weight, part in components(path.prefixes.prior)
+            for row in _cells(part, float(Point.of(weight)), points)
+        )
         self.centres, self.widths, self.prior = map(numpy.array, zip(*_merged(rows)))
         self.data = numpy.array(path.column.values, dtype=float)
 
     def log_likelihoods(self, sizes: Sequence[int]) -> list[Any]:
         """At each cell, for each of the ascending sizes."""
-        model, theta, x = self.likelihood, self.likelihood.parameter, self.likelihood.x
+        model, theta = self.likelihood, self.likelihood.parameter
         total, found = numpy.zeros(len(self.centres)), []
         low, high = (_function([theta], end)(self.centres) for end in (model.low, model.high))
         summed = self._summer()
@@ -59,11 +69,17 @@ class Grid:
     def _summer(self) -> Any:
         model, theta, x = self.likelihood, self.likelihood.parameter, self.likelihood.x
         if (form := model.separated) is None:
-            each = _function([theta, x], sympy.Add(*(term for term in sympy.Add.make_args(model.log_density) if term.has(theta))))
+            each = _function(
+                [theta, x], sympy.Add(*(term for term in sympy.Add.make_args(model.log_density) if term.has(theta)))
+            )
             return lambda block: sum(each(self.centres, value) for value in block)
-        pairs = [(_function([theta], a)(self.centres), _function([x], b)) for a, b in zip(form.natural, form.statistics)]
+        pairs = [
+            (_function([theta], a)(self.centres), _function([x], b)) for a, b in zip(form.natural, form.statistics)
+        ]
         normaliser = _function([theta], form.normaliser)(self.centres)
-        return lambda block: sum(natural * numpy.sum(statistic(block)) for natural, statistic in pairs) - len(block) * normaliser
+        return lambda block: (
+            sum(natural * numpy.sum(statistic(block)) for natural, statistic in pairs) - len(block) * normaliser
+        )
 
     def posteriors(self, sizes: Sequence[int]) -> list[Any]:
         """The mass of each cell, given that the parameter is on the grid."""
@@ -82,8 +98,15 @@ def _cells(law: Any, weight: float, points: list[Point]) -> list[tuple[float, fl
             cells += map(Piece, [piece.low, *inner], [*inner, piece.high])
         else:
             whole = range(int(float(piece.low)), int(float(piece.high)) + 1)
-            cells += [piece] if piece.is_atom else [Piece(point, point) for point in map(Point.of, whole[:: 1 + len(whole) // 2000])]
-    return [((float(c.low) + float(c.high)) / 2, float(c.high) - float(c.low), weight * float(mass_on(law, [c], 3))) for c in cells]
+            cells += (
+                [piece]
+                if piece.is_atom
+                else [Piece(point, point) for point in map(Point.of, whole[:: 1 + len(whole) // 2000])]
+            )
+    return [
+        ((float(c.low) + float(c.high)) / 2, float(c.high) - float(c.low), weight * float(mass_on(law, [c], 3)))
+        for c in cells
+    ]
 
 
 def _merged(rows: list[tuple[float, float, float]]) -> list[tuple[float, float, float]]:

@@ -12,7 +12,7 @@ from flint import arb
 
 from symcons.bayes.analysis import read_eps, read_model, read_prior
 from symcons.bayes.base import enclosed, in_balls
-from symcons.bayes.data.prefixes import Prefixes, check_observations, plain_statistic, with_total
+from symcons.bayes.data.prefixes import Prefixes, check_observations
 from symcons.bayes.data.simulation import simulated
 from symcons.bayes.data.table import Column, read_column
 from symcons.bayes.posterior import Posterior
@@ -88,7 +88,11 @@ class Path(Result):
     @in_balls
     def blocks(self) -> list[Block]:
         name, mass = self.prefixes.likelihood.parameter.name, self.masses[self.n]
-        inside = Enclosure(1 - mass.ball, SHOWN_DIGITS).math() if mass.ball > 1e-4 else Math("more than 0.9999", r"\text{more than } 0.9999")
+        inside = (
+            Enclosure(1 - mass.ball, SHOWN_DIGITS).math()
+            if mass.ball > 1e-4
+            else Math("more than 0.9999", r"\text{more than } 0.9999")
+        )
         where = neighbourhood([{name: centre} for centre in self.centres], {name: self.eps})
         opening: list[Inline] = [f"After the {self.n:,} observation{'s' * (self.n > 1)} in {self.column.source}, "]
         if self.estimated:
@@ -146,7 +150,7 @@ def path_of(analysis: "ScalarAnalysis", data: Any, column: str | None, seed: int
 
 def telling_size(analysis: "ScalarAnalysis") -> int:
     """A round n by which the mass outside has visibly decayed."""
-    quick = plain_statistic(analysis.landscape.likelihood) is not None
+    quick = analysis.around.family is not None
     rate = float(analysis.gap) if analysis.gap.is_finite() and analysis.gap > 0 else 0.1
     wanted = min(max((40 if quick else 15) / rate, 30), LONGEST_SIMULATION if quick else 1000)
     return int(float(f"{wanted:.0e}"))
@@ -157,7 +161,9 @@ def _silently(done: int, total: int) -> None:
 
 
 @in_balls
-def posterior_path(model: Any, prior: Any, data: Any, eps: Any, column: str | None = None, progress: Progress | None = None) -> Path:
+def posterior_path(
+    model: Any, prior: Any, data: Any, eps: Any, column: str | None = None, progress: Progress | None = None
+) -> Path:
     """Follow the posterior along real data, with no truth assumed: the neighbourhood is around the final median.
 
     `data` is a list of numbers, or a file of which `column` names a column.
@@ -173,17 +179,11 @@ def posterior_path(model: Any, prior: Any, data: Any, eps: Any, column: str | No
 
 
 def typical_masses(analysis: "ScalarAnalysis") -> dict[int, Enclosure]:
-    """For an exponential family: the mass outside when the sample's total is as near to its mean as it can be."""
-    landscape, around = analysis.landscape, analysis.around
-    likelihood, statistic = landscape.likelihood, plain_statistic(landscape.likelihood)
-    if statistic is None or not analysis.gap.is_finite():
+    """For an exponential family: the mass outside when the sample's total is at its expected value."""
+    around, family = analysis.around, analysis.around.family
+    if family is None or not analysis.gap.is_finite():
         raise Undecided("only in an exponential family does one total stand for the sample")
-    exact = landscape.truth.exact_mean(statistic, likelihood.x)
-    mean = Point.of(exact).below if exact is not None else fraction(landscape.truth.mean(statistic, likelihood.x).ball)
     first = max(math.floor(-math.log10(float(analysis.gap))), 1)
-    masses = {}
-    for n in (10**power for power in range(first, first + 4)):
-        total = Fraction(round(n * mean)) if likelihood.discrete and statistic == likelihood.x else round(n * mean, 9)
-        law = with_total(likelihood, landscape.prior, statistic, n, total)
-        masses[n] = Enclosure.from_ball(around.outside_mass(law, 6), SHOWN_DIGITS)
-    return masses
+    totals = {n: round(n * around.true_mean.below, 9) for n in (10**power for power in range(first, first + 4))}
+    laws = {n: family.posterior(analysis.prior, n, total) for n, total in totals.items()}
+    return {n: Enclosure.from_ball(around.outside_mass(law, 6), SHOWN_DIGITS) for n, law in laws.items()}

@@ -13,13 +13,13 @@ from flint import arb
 from proofs_check.balls import ball, precision
 from symcons.bayes.data.table import Column
 from symcons.bayes.posterior import Posterior, posterior
+from symcons.bayes.projection.family import MonotoneFamily
 from symcons.bayes.projection.likelihood import Likelihood
 from symcons.bayes.projection.points import Point, fraction
 from symcons.bayes.projection.support import Piece
 from symcons.bayes.projection.weighing import mass_on
 from symcons.distributions.laws import Distribution
 from symcons.errors import InputError
-from symcons.notation.symbolic import from_sympy
 from symcons.results.evaluation import ball_function
 
 MAX_UNREDUCED = 20_000  # distinct observations, when no total stands for them
@@ -38,23 +38,11 @@ def check_observations(column: Column, likelihood: Likelihood) -> None:
     for text in suspects:
         value = Fraction(text)
         beyond = ball(value) < space.low or ball(value) > space.high
-        on_edge = not (likelihood.discrete or beyond) and score.subs(likelihood.x, sympy.Rational(value)).has(sympy.zoo, sympy.nan)
+        on_edge = not (likelihood.discrete or beyond) and score.subs(likelihood.x, sympy.Rational(value)).has(
+            sympy.zoo, sympy.nan
+        )
         if beyond or on_edge or (likelihood.discrete and value.denominator != 1):
             raise column.fail(column.values.index(text), f"is outside the support of {model}")
-
-
-def with_total(likelihood: Likelihood, prior: Distribution, statistic: Any, n: int, total: Fraction) -> Posterior:
-    """`statistic` is in the likelihood's symbol for the observation."""
-    term = from_sympy(statistic.subs(likelihood.x, sympy.Symbol("x", **likelihood.x.assumptions0)))
-    return posterior(likelihood.model, prior, n=n, total=total, statistic=term)
-
-
-def plain_statistic(likelihood: Likelihood) -> Any:
-    """The statistic of a one-parameter exponential family without a constant factor, or None."""
-    form = likelihood.separated
-    if form is None or not likelihood.natural_direction or form.statistics[0].has(sympy.KroneckerDelta):
-        return None
-    return sympy.factor_terms(form.statistics[0]).as_independent(likelihood.x, as_Add=False)[1]
 
 
 class Prefixes:
@@ -62,19 +50,20 @@ class Prefixes:
 
     def __init__(self, likelihood: Likelihood, prior: Distribution, column: Column, sizes: Sequence[int]) -> None:
         self.likelihood, self.prior, self.column, self.sizes = likelihood, prior, column, sizes
-        self.statistic = plain_statistic(likelihood)
+        tabulated = likelihood.log_density.has(sympy.KroneckerDelta)
+        self.family = MonotoneFamily(likelihood) if likelihood.natural_direction and not tabulated else None
         self.totals: dict[int, Any] = {}
-        if self.statistic is not None:
+        if self.family:
             total: Any = 0
             for start, stop in zip([0, *sizes], sizes):
-                self.totals[stop] = total = total + self._sum(column.values[start:stop])
+                self.totals[stop] = total = total + self._sum(self.family.statistic, column.values[start:stop])
         elif likelihood.separated is None and len(set(column.values)) > MAX_UNREDUCED:
             raise InputError(
                 f"{column.source} has more than {MAX_UNREDUCED:,} distinct observations, "
                 "the limit for a model that is not an exponential family"
             )
 
-    def _sum(self, texts: list[str]) -> Fraction | arb:
+    def _sum(self, statistic: Any, texts: list[str]) -> Fraction | arb:
         """Exact for a polynomial; otherwise a ball, which allows for the rounding of decimals to floats."""
         x = self.likelihood.x
         counts = Counter(texts) if self.likelihood.discrete else None
@@ -82,25 +71,26 @@ class Prefixes:
         def counted() -> Iterable[tuple[str, int]]:
             return counts.items() if counts else zip(texts, repeat(1))
 
-        if (polynomial := self.statistic.as_poly(x)) is not None and all(c.is_Rational for c in polynomial.coeffs()):
+        if (polynomial := statistic.as_poly(x)) is not None and all(c.is_Rational for c in polynomial.coeffs()):
             with decimal.localcontext(EXACT):
                 return sum(
-                    Fraction(c.p, c.q) * Fraction(sum(decimal.Decimal(t) ** k * m for t, m in counted()) if k else len(texts))
+                    Fraction(c.p, c.q)
+                    * Fraction(sum(decimal.Decimal(t) ** k * m for t, m in counted()) if k else len(texts))
                     for (k,), c in polynomial.terms()
                 )
         with precision(96):
-            function, rounding = ball_function(self.statistic, x, {}), arb(1, 2.0**-52)
+            function, rounding = ball_function(statistic, x, {}), arb(1, 2.0**-52)
             return sum(function(rounding * float(text)) * count for text, count in counted())
 
     def posteriors(self, n: int) -> list[Posterior]:
         """The posterior; or, when the total is only enclosed, those at its two ends."""
-        if self.statistic is None:
+        if self.family is None:
             return [posterior(self.likelihood.model, self.prior, data=list(map(Fraction, self.column.values[:n])))]
         total = self.totals[n]
         if isinstance(total, arb) and not total.is_finite():
             raise InputError(f"{self.column.source} holds a value too near the edge of the support to compute with")
         ends = [total] if isinstance(total, Fraction) else [fraction(total.lower()), fraction(total.upper())]
-        return [with_total(self.likelihood, self.prior, self.statistic, n, end) for end in ends]
+        return [self.family.posterior(self.prior, n, end) for end in ends]
 
     def mass(self, n: int, pieces: Sequence[Piece], centre: Point) -> arb:
         """The posterior mass of two tails. Each is monotone in the total, so it lies between its values at the ends."""

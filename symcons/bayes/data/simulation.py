@@ -28,4 +28,6 @@ def simulated(truth: Truth, n: int, seed: int) -> Column:
             ((piece, share),) = generator.choices(list(zip(pieces, shares)), shares)
         return f"{generator.uniform(float(piece.low), float(piece.high)):.10g}"
 
-    return Column(f"a simulated sample (seed {seed})", [draw() for _ in range(n)], array("L", range(1, n + 1)), observed=False)
+    return Column(
+        f"a simulated sample (seed {seed})", [draw() for _ in range(n)], array("L", range(1, n + 1)), observed=False
+    )

@@ -51,11 +51,16 @@ def _charged(law: Scalar, density: Any, x: Any, piece: Piece) -> list[Piece]:
     if isinstance(law, Named):  # positive throughout, unless a parameter puts all mass at one end
         if density.subs(x, piece.low.exact + 1) != 0:
             return [piece]
-        return [part for end in (piece.low, piece.high) if end.finite for part in _charged(law, density, x, Piece(end, end))]
+        return [
+            part for end in (piece.low, piece.high) if end.finite for part in _charged(law, density, x, Piece(end, end))
+        ]
     if piece.low.finite and density.subs(x, piece.low.exact) == 0:
         return _charged(law, density, x, Piece(piece.low + 1, piece.high, True)) if density != 0 else []
     counter = sympy.Dummy(integer=True, nonnegative=True)
-    if density.subs(x, piece.low.exact + counter if piece.low.finite else x).is_positive or strict_sign(density, x, piece) > 0:
+    if (
+        density.subs(x, piece.low.exact + counter if piece.low.finite else x).is_positive
+        or strict_sign(density, x, piece) > 0
+    ):
         return [piece]
     raise Undecided(f"{law} could not be shown positive on its range; write its pieces as a Mixture")
 
@@ -97,7 +102,11 @@ def _check(model: Distribution, constraint: Relation, supports: Mapping[Any, Seq
     for point in _samples(supports, 120 if len(supports) == 1 else 15):
         value = gap.subs({symbol: at.exact for symbol, at in point.items()})
         on_atoms = all(any(not p.is_interval and at in p for p in supports[symbol]) for symbol, at in point.items())
-        if value.is_negative or (value.is_finite and not value.is_real) or (on_atoms and not _allowed(value, constraint)):
+        if (
+            value.is_negative
+            or (value.is_finite and not value.is_real)
+            or (on_atoms and not _allowed(value, constraint))
+        ):
             raise InputError(
                 f"the prior has mass outside the parameter space: {model} needs {show(constraint)}, "
                 f"which fails at {_place(point)}"

@@ -25,10 +25,7 @@ TIGHT = 1e-13
 
 
 class Landscape:
-    """The divergence over the prior's support. Create and use it inside `precision(BITS)`.
-
-    `means` are the truth's means of the model's statistics, when it has them.
-    """
+    """The divergence over the prior's support. Create and use it inside `precision(BITS)`."""
 
     def __init__(self, model: Distribution, prior: Distribution, truth: Distribution) -> None:
         (name,) = model.symbols
@@ -36,8 +33,6 @@ class Landscape:
         check_parameter_space(model, {name: self.support})
         self.truth = Truth(truth)
         self._model, self._name = model, name
-        self.means: list[Any] = []
-        self.constants: dict[Any, Range] = {}
 
     @cached_property
     def likelihood(self) -> Likelihood:
@@ -46,13 +41,21 @@ class Landscape:
         return likelihood
 
     @cached_property
+    def averages(self) -> tuple[list[Any], dict[Any, Range]]:
+        """For a separated model, the truth's means of its statistics, and the ranges of any symbols for them."""
+        assert self.likelihood.separated
+        return average_statistics(self.likelihood.separated, self.likelihood.x, self.truth)
+
+    @cached_property
     def risk(self) -> ClosedRisk | IntegratedRisk:
         likelihood = self.likelihood
         if (form := likelihood.separated) is None:
+            if likelihood.moves and not all(piece.is_atom for piece in self.support):
+                raise Undecided("the sample space moves with the parameter, and the log-density does not separate")
             return IntegratedRisk(likelihood, self.truth)
-        self.means, self.constants = average_statistics(form, likelihood.x, self.truth)
+        means, constants = self.averages
         unimodal = bool(likelihood.unimodal and form.natural)
-        return ClosedRisk(risk_formula(form, self.means), likelihood.parameter, self.constants, unimodal)
+        return ClosedRisk(risk_formula(form, means), likelihood.parameter, constants, unimodal)
 
     @cached_property
     def feasible(self) -> tuple[Point, Point]:
@@ -67,11 +70,19 @@ class Landscape:
             theta = sympy.Dummy(real=True)
             roots = [Point.of(z) for z in exact_zeros(end.subs(likelihood.parameter, theta) - limit.exact, theta)]
             roots = [root for root in roots if root in likelihood.span] or roots
-            direction = side * (sympy.sign(slope) if (slope := end.diff(likelihood.parameter)).is_number else likelihood.direction(end))
+            direction = side * (
+                sympy.sign(slope) if (slope := end.diff(likelihood.parameter)).is_number else likelihood.direction(end)
+            )
             if not direction or len(roots) != 1 or not (slope.is_number or roots[0] in likelihood.span):
-                if direction and not any(root in likelihood.span for root in roots) and self._clears(side * (end - limit.exact)):
+                if (
+                    direction
+                    and not any(root in likelihood.span for root in roots)
+                    and self._clears(side * (end - limit.exact))
+                ):
                     continue
-                raise Undecided(f"the parameters at which the end {end} of the sample space meets the truth's are unknown")
+                raise Undecided(
+                    f"the parameters at which the end {end} of the sample space meets the truth's are unknown"
+                )
             low, high = (max(low, roots[0]), high) if direction > 0 else (low, min(high, roots[0]))
         return low, high
 
@@ -115,7 +126,9 @@ class Landscape:
         """The projections, ascending, with the risk at each."""
         found = self._minima(self.support)
         if not found:
-            raise Undecided("the divergence is infinite on all of the prior's support, so the data will refute the prior")
+            raise Undecided(
+                "the divergence is infinite on all of the prior's support, so the data will refute the prior"
+            )
         if far := [m.point for m in found if not m.point.finite]:
             way = "falls" if far[0].ball < 0 else "grows"
             raise Undecided(f"the divergence has no minimum: it may keep falling as {self._name} {way} without bound")
@@ -177,36 +190,39 @@ class Landscape:
 
     def excess(self, pieces: Sequence[Piece]) -> arb:
         """How far the least divergence on the pieces is above the least of all. It may be infinite."""
-        if any(point in piece for piece in pieces for point in self.points if point.exact is not None) and self.ties_are_exact:
+        if (
+            any(point in piece for piece in pieces for point in self.points if point.exact is not None)
+            and self.ties_are_exact
+        ):
             return arb(0)
         found = self._minima(pieces)
         return least_value(found).ball - least_value(self.minima).ball if found else INFINITE
 
-    def margin(self, pieces: Sequence[Piece], means: list[Any]) -> arb:
-        """How far the log-likelihood on the pieces is below that at the projection, when the statistics have these means."""
+    def margin(self, pieces: Sequence[Piece], core: Sequence[Point], means: list[Any]) -> arb:
+        """How far the log-likelihood on the pieces is below that on the `core` points' hull, when the statistics have these means."""
         likelihood = self.likelihood
         assert likelihood.separated
-        risk = ClosedRisk(risk_formula(likelihood.separated, means), likelihood.parameter, self.constants)
+        risk = ClosedRisk(risk_formula(likelihood.separated, means), likelihood.parameter, self.averages[1])
         found = minima(risk, [part for piece in pieces for part in cut(piece, likelihood.singular_points)])
-        return least_value(found).low - risk.value(self.points[0].range).high
+        return least_value(found).low - max(risk.value(cell.range).high for cell in map(Piece, core, core[1:] or core))
 
-    def excess_over(self, where: Range) -> Range:
+    def excess_over(self, where: Point | Piece) -> Range:
         """The divergence at feasible parameters, less its minimum."""
-        values, least = self.risk.value(where), least_value(self.minima)
-        return Range(Range.of(values.low - least.high).low, Range.of(values.high - least.low).high)
+        values = self.risk.value_at(where) if isinstance(where, Point) else self.risk.value(where.range)
+        return values.plus(Range.of(-least_value(self.minima).ball))
 
     @cached_property
     def laplace_condition(self) -> str:
         """Why posterior masses decay at the rates that the divergence gives. Raises `Undecided` if nothing shows it."""
-        likelihood = self.likelihood
+        likelihood, _ = self.likelihood, self.risk
         if all(piece.is_atom for piece in self.support):
             return "the prior has finitely many atoms, and the strong law holds at each"
         if likelihood.separated is not None:
             return "the log-likelihood depends on the sample through averages, which obey the strong law"
-        if likelihood.moves:
-            raise Undecided("the sample space moves with the parameter, and the log-density does not separate")
         if likelihood.unimodal:
             return f"{likelihood.unimodal}, so the strong law holds uniformly on compact sets"
         if not likelihood.is_bounded_above():
             raise Undecided("Wald's condition, that the log-density has an integrable upper bound, could not be shown")
-        return "the density is continuous in the parameter and bounded, and fits ever worse far away (Wald's conditions)"
+        return (
+            "the density is continuous in the parameter and bounded, and fits ever worse far away (Wald's conditions)"
+        )

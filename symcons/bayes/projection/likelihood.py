@@ -6,14 +6,13 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from proofs_check.terms import Var
+from symcons.bayes.projection.normalisers import normalising_constant
 from symcons.bayes.projection.points import Point, vanishes
 from symcons.bayes.projection.ranges import INFINITE, ZERO, Bounded, Box, Range, bounds
 from symcons.bayes.projection.signs import JUMPS, cut, is_analytic, zeros_on
 from symcons.bayes.projection.support import Piece, components
-from symcons.calculus.expectations import closed_integral, closed_sum
 from symcons.distributions.laws import Distribution, PointMass, Scalar, fresh
-from symcons.errors import InputError, Undecided
+from symcons.errors import Undecided
 from symcons.notation.symbolic import to_sympy
 
 
@@ -28,7 +27,7 @@ class Separated(NamedTuple):
 class Likelihood:
     """The model over `spans`: for each parameter, an interval that holds the prior's support.
 
-    `low` and `high` are the ends of the sample space. With no parameter, it describes a single law.
+    `low` and `high` are the ends of the sample space. With no parameter, it describes a single law up to a factor.
     """
 
     def __init__(self, model: Distribution, spans: Mapping[str, Piece]) -> None:
@@ -77,7 +76,9 @@ class Likelihood:
 
     def _log_density(self) -> Any:
         if isinstance(self.parts[0][1], PointMass):
-            return self._by_cases([(self.sympy(p.point), self.sympy(w)) for w, p in self.parts if isinstance(p, PointMass)])
+            return self._by_cases(
+                [(self.sympy(p.point), self.sympy(w)) for w, p in self.parts if isinstance(p, PointMass)]
+            )
         density = sum(self.sympy(w) * self._density(part) for w, part in self.parts if isinstance(part, Scalar))
         if density.has(*JUMPS):
             raise Undecided(f"the density of {self.model} has jumps; give the range of x by its ends instead")
@@ -96,6 +97,8 @@ class Likelihood:
     def _density(self, part: Scalar) -> Any:
         density = to_sympy(part.density, {**self.symbols, part.variable: self.x})
         plain = {sympy.Symbol(name): symbol for name, symbol in self.symbols.items()}
+        if not self.spans and part is self.model:
+            return density
         return density / normalising_constant(part, self.spans).xreplace(plain)
 
     @cached_property
@@ -105,12 +108,16 @@ class Likelihood:
 
     @cached_property
     def singular_points(self) -> list[Point]:
-        """The parameter values inside the span where a denominator, or the argument of a logarithm, is zero."""
+        """The parameter values inside the span where the log-density may not be continuous."""
+        return [] if self.natural_direction else self._poles(self.log_density)
+
+    def _poles(self, formula: Any) -> list[Point]:
+        """Where a denominator, or the argument of a logarithm, is zero inside the span."""
         theta, points = self.parameter, []
-        fragile = {log.args[0] for log in self.log_density.atoms(sympy.log)}
-        fragile |= {p.base for p in self.log_density.atoms(sympy.Pow) if not (p.exp.is_Integer and p.exp > 0)}
-        fragile |= {sympy.cos(tan.args[0]) for tan in self.log_density.atoms(sympy.tan)}
-        for expr in (expr for expr in fragile if expr.free_symbols == {theta}):
+        fragile = {log.args[0] for log in formula.atoms(sympy.log)}
+        fragile |= {p.base for p in formula.atoms(sympy.Pow) if not (p.exp.is_Integer and p.exp > 0)}
+        fragile |= {sympy.cos(tan.args[0]) for tan in formula.atoms(sympy.tan)}
+        for expr in (expr for expr in fragile if expr.free_symbols == {theta} and not expr.is_positive):
             if (zeros := zeros_on(expr, theta, self.span)) is None:
                 raise Undecided(f"the zeros of {expr} on the prior's support could not be located")
             points += zeros
@@ -119,7 +126,7 @@ class Likelihood:
     def direction(self, expr: Any) -> int:
         """1 or -1 when an expression in the parameter is shown to be strictly monotone on the span; otherwise 0."""
         slope = expr.diff(self.parameter)
-        if slope == 0 or self.singular_points or not is_analytic(expr):
+        if slope == 0 or not is_analytic(expr) or self._poles(expr):
             return 0
         return Bounded(slope).over(self.box).weak_sign
 
@@ -145,8 +152,16 @@ class Likelihood:
         scales = {f"{theta}": second}
         if theta.is_positive:
             scales |= {f"log({theta})": theta * second + first, f"1/{theta}": theta * second + 2 * first}
-        concave = (name for name, curvature in scales.items() if Bounded(curvature).over(self.box).high <= 0)
+        concave = (name for name, curvature in scales.items() if self._is_nonpositive(curvature))
         return next((f"the log-density is concave in `{name}`" for name in concave), "")
+
+    def _is_nonpositive(self, expr: Any) -> bool:
+        """Directly, or because it is so at the least x and falls from there."""
+        if Bounded(expr).over(self.box).high <= 0:
+            return True
+        if not (self.low.is_finite and is_analytic(expr)) or expr.has(sympy.KroneckerDelta):
+            return False
+        return all(Bounded(part).over(self.box).high <= 0 for part in (expr.diff(self.x), expr.subs(self.x, self.low)))
 
     @cached_property
     def noise(self) -> Any:
@@ -158,26 +173,6 @@ class Likelihood:
 
     def is_bounded_above(self) -> bool:
         return bool(bounds(self.log_density if self.noise is None else self.noise, self.box).high < INFINITE)
-
-
-def normalising_constant(law: Scalar, spans: Mapping[str, Piece]) -> Any:
-    if law.normalised:
-        return sympy.S.One
-    integrate = closed_sum if law.discrete else closed_integral
-    given = [hypothesis for name, span in spans.items() for hypothesis in inside(name, span)]
-    total = integrate(law.density, Var(law.variable), law.low, law.high, given=given)
-    branches = [value for value, _ in total.args] if total.is_Piecewise else [total]
-    if any(branch.has(sympy.oo) for branch in branches):
-        where = f" unless {total.args[0][1]}, so the prior has mass outside the parameter space" if total.is_Piecewise else ""
-        raise InputError(f"{law} has no finite total{where}")
-    return branches[0]
-
-
-def inside(name: str, span: Piece) -> list[str]:
-    """Hypotheses that put a parameter strictly inside its span."""
-    if span.is_atom:
-        return [f"{name} == {span.low.exact}"]
-    return [f"{name} {op} {end.exact}" for op, end in ((">", span.low), ("<", span.high)) if end.finite]
 
 
 def is_even_and_falling(log_density: Any, x: Any, centre: Any = 0) -> bool:
@@ -194,7 +189,9 @@ def logarithm(product: Any, box: Box) -> Any:
     logs, rest, sign = [], [], 1
     for factor in sympy.Mul.make_args(product):
         base, exponent = factor.as_base_exp()
-        if isinstance(factor, sympy.exp):
+        if factor.is_Add and not sympy.denom(quotient := sympy.together(factor)).is_number:
+            logs.append(logarithm(sympy.numer(quotient) / sympy.denom(quotient), box))
+        elif isinstance(factor, sympy.exp):
             logs.append(exponent)
         elif isinstance(factor, sympy.gamma) and bounds(factor.args[0], box).low >= 0:
             logs.append(sympy.loggamma(factor.args[0]))

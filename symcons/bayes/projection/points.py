@@ -13,7 +13,8 @@ from proofs_check.terms import Term
 from symcons.bayes.projection.ranges import INFINITE, Range
 from symcons.errors import InputError, Undecided
 from symcons.notation.symbolic import to_sympy
-from symcons.notation.typesetting import Math, math as typeset
+from symcons.notation.typesetting import Math
+from symcons.notation.typesetting import math as typeset
 from symcons.results.enclosure import Enclosure
 from symcons.results.evaluation import ball_of
 

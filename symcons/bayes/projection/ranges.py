@@ -49,6 +49,9 @@ class Range(NamedTuple):
         """Like `sign`, with zero allowed beside other values."""
         return (self.low >= 0) - (self.high <= 0)
 
+    def plus(self, other: "Range") -> "Range":
+        return Range(_down(self.low + other.low), _up(self.high + other.high))
+
     def meet(self, other: "Range") -> "Range":
         return Range(max(self.low, other.low), min(self.high, other.high))
 
@@ -71,6 +74,8 @@ def bounds(expr: Any, box: Box) -> Range:
         return box[expr]
     if expr.is_Rational:
         return Range.of(arb(expr.p) / expr.q)
+    if expr in (sympy.zoo, sympy.nan):
+        return WHOLE
     if expr.is_Atom:
         return Range.of(ball_of(expr, {}))
     if not isinstance(expr, sympy.Add | sympy.Mul | sympy.Pow | sympy.Function | sympy.Min | sympy.Max):
@@ -79,7 +84,7 @@ def bounds(expr: Any, box: Box) -> Range:
         return _as_ball(expr, box)
     args = [bounds(arg, box) for arg in expr.args]
     if expr.is_Add:
-        return Range(_down(sum(a.low for a in args)), _up(sum(a.high for a in args)))
+        return reduce(Range.plus, args)
     if expr.is_Mul:
         return reduce(_product, args)
     if expr.is_Pow:
@@ -91,6 +96,8 @@ def _function(expr: Any, args: list[Range], box: Box) -> Range:
     x = args[-1]
     if expr.func in INCREASING:
         return _image(INCREASING[expr.func], x)
+    if hasattr(expr, "enclose"):
+        return expr.enclose(x)
     match expr.func:
         case sympy.log:
             return _log(x)
@@ -109,6 +116,8 @@ def _function(expr: Any, args: list[Range], box: Box) -> Range:
             return _as_ball(expr, box).meet(Range(-ONE, ONE))
         case sympy.polygamma if expr.args[0] == 0 and x.low >= 0:
             return _image(lambda y: -INFINITE if y.is_zero() else y.digamma() if y.is_finite() else y, x)
+        case sympy.polygamma if expr.args[0].is_Integer and x.low >= 0:
+            return _as_ball(expr, box).meet(Range(ZERO, INFINITE) if expr.args[0] % 2 else Range(-INFINITE, ZERO))
     return _as_ball(expr, box)
 
 

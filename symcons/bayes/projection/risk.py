@@ -1,14 +1,14 @@
 """The divergence from the truth, less a constant: minus the truth's average of the log-density."""
 
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import sympy
 
 from proofs_check.balls import ball
-from symcons.bayes.projection.points import Point, fraction, simplest, vanishes
 from symcons.bayes.projection.likelihood import Likelihood, Separated, is_even_and_falling
+from symcons.bayes.projection.points import Point, between, fraction, simplest, vanishes
 from symcons.bayes.projection.ranges import INFINITE, WHOLE, Bounded, Box, Range, bounds
 from symcons.bayes.projection.search import Objective
 from symcons.bayes.projection.signs import exact_zeros, is_analytic
@@ -65,6 +65,7 @@ class IntegratedRisk(Objective):
         self.symbol, self.loss = likelihood.parameter, -likelihood.log_density
         self.first = self.loss.diff(self.symbol)
         self.unimodal = bool(likelihood.unimodal) or self.is_symmetric
+        self._curvature = lru_cache(maxsize=1)(self._curvature_on)
 
     @cached_property
     def has_even_noise(self) -> bool:
@@ -76,33 +77,47 @@ class IntegratedRisk(Objective):
         return self.has_even_noise and self.truth.centre is not None
 
     def _at(self, expr: Any, theta: Fraction, digits: int) -> Range:
-        return self.truth.mean(expr.subs(self.symbol, sympy.Rational(theta)), self.likelihood.x, digits, ACCURACY)
+        fixed, varying = expr.subs(self.symbol, sympy.Rational(theta)).as_independent(self.likelihood.x, as_Add=True)
+        return bounds(fixed, {}).plus(self.truth.mean(varying, self.likelihood.x, digits, ACCURACY))
 
     def _over(self, expr: Any, where: Range) -> Range:
         """Bounds on the mean of an expression, at every parameter in a finite range."""
-        box = {**self.likelihood.box, self.symbol: where}
-        if where.finite and is_analytic(expr):
-            return self.truth.rough_mean(expr, self.likelihood.x, {self.symbol: where.ball})
-        return self.truth.stepped_mean(expr, self.likelihood.x, box)
+        x, box = self.likelihood.x, {**self.likelihood.box, self.symbol: where}
+        if not is_analytic(expr):
+            return self.truth.stepped_mean(expr, x, box)
+        fixed, varying = expr.as_independent(x, as_Add=True)
+        return bounds(fixed, box).plus(self.truth.rough_mean(varying, x, {self.symbol: where.ball}))
+
+    def _about(self, expr: Any, centre: Fraction, digits: int, slope: Range, where: Range) -> Range:
+        """The mean value theorem."""
+        return self._at(expr, centre, digits).plus(Range.of(slope.ball * (where.ball - ball(centre))))
+
+    def value_at(self, point: Point) -> Range:
+        return self.value(point.range) if point.rational is None else self._at(self.loss, point.rational, 20)
 
     def value(self, where: Range) -> Range:
         """Over a wide range this bounds the mean of the least loss, which is what Wald's argument needs."""
         if not (where.finite and where.high - where.low < NARROW):
             return Range(self.truth.stepped_mean(self.loss, self.likelihood.x, {self.symbol: where}).low, INFINITE)
         centre = simplest(fraction(where.low), fraction(where.high))
-        value = self._at(self.loss, centre, 20)
-        return Range.of(value.ball + self._over(self.first, where).ball * (where.ball - ball(centre))) if value.finite else value
+        return self._about(self.loss, centre, 20, self._over(self.first, where), where)
 
     def slope(self, at: Fraction) -> Range:
-        return self._at(self.first, at, 8)
+        return self._at(self.first, at, 20)
+
+    def _curvature_on(self, piece: Piece) -> Range:
+        smooth = piece.range.finite and is_analytic(self.loss)
+        return self._over(self.first.diff(self.symbol), piece.range) if smooth else WHOLE
 
     def trend(self, piece: Piece) -> int:
-        return self._over(self.first, piece.range).sign if piece.range.finite else 0
+        if not piece.range.finite:
+            return 0
+        if not (curvature := self._curvature(piece)).finite:
+            return self._over(self.first, piece.range).sign
+        return self._about(self.first, between(piece.low, piece.high).below, 3, curvature, piece.range).sign
 
     def is_basin(self, piece: Piece) -> bool:
-        if self.unimodal or not (piece.range.finite and is_analytic(self.loss)):
-            return self.unimodal
-        return self._over(self.first.diff(self.symbol), piece.range).sign > 0
+        return self.unimodal or self._curvature(piece).sign > 0
 
 
 def recognised_zero(risk: ClosedRisk, point: Point) -> Point:
@@ -123,8 +138,10 @@ def average_statistics(form: Separated, x: Any, truth: Truth) -> tuple[list[Any]
         if (mean := truth.exact_mean(statistic, x)) is None:
             mean = sympy.Dummy("m", real=True)
             constants[mean] = truth.mean(statistic, x, 40, Fraction(1, 10**45))
-        if not (constants[mean].finite if mean in constants else mean.is_finite):
-            raise Undecided(f"the mean of {statistic} under the truth is not known to be finite, so neither is the divergence")
+        if mean.has(sympy.oo, -sympy.oo) or not bounds(mean, constants).finite:
+            raise Undecided(
+                f"the mean of {statistic} under the truth is not known to be finite, so neither is the divergence"
+            )
         means.append(mean)
     return means, constants
 

@@ -14,8 +14,10 @@ from symcons.bayes.projection.points import Point, between, fraction, simplest
 from symcons.bayes.projection.ranges import INFINITE, Range
 from symcons.bayes.projection.support import Piece
 from symcons.errors import Undecided
+from symcons.results.limits import Deadline
 
 MAX_STEPS = 200
+SECONDS = 60
 FAR = arb(2) ** 100
 
 
@@ -27,6 +29,9 @@ class Objective(ABC):
 
     @abstractmethod
     def value(self, where: Range) -> Range: ...
+
+    def value_at(self, point: Point) -> Range:
+        return self.value(point.range)
 
     @abstractmethod
     def slope(self, at: Fraction) -> Range: ...
@@ -66,18 +71,20 @@ def minima(objective: Objective, pieces: Sequence[Piece]) -> list[Minimum]:
 
 
 def least_value(found: Sequence[Minimum]) -> Range:
-    return Range(min((m.value.low for m in found), default=INFINITE), min((m.value.high for m in found), default=INFINITE))
+    return Range(
+        min((m.value.low for m in found), default=INFINITE), min((m.value.high for m in found), default=INFINITE)
+    )
 
 
 class _Search:
     def __init__(self, objective: Objective) -> None:
-        self.objective = objective
+        self.objective, self.deadline = objective, Deadline(SECONDS)
         self.best = INFINITE  # no less than the minimum
 
     def measured(self, point: Point) -> Minimum:
         """At an infinite point, the values far out."""
-        where = point.range if point.finite else Range(*sorted([FAR * point.ball.sgn(), point.ball]))
-        value = self.objective.value(where)
+        far_out = Range(*sorted([FAR * point.ball.sgn(), point.ball]))
+        value = self.objective.value_at(point) if point.finite else self.objective.value(far_out)
         self.best = min(self.best, value.high)
         return Minimum(point, value)
 
@@ -91,8 +98,12 @@ class _Search:
         for (part, shape), before, after in zip(parts, [None, *parts], [*parts[1:], None]):
             point = self._minimiser(part, shape)
             # An end is no local minimum if the function goes on falling in the next part.
-            falls_before = point is part.low and before and before[1] is Shape.RISES and before[0].high <= point <= before[0].high
-            falls_after = point is part.high and after and after[1] is Shape.FALLS and after[0].low <= point <= after[0].low
+            falls_before = (
+                point is part.low and before and before[1] is Shape.RISES and before[0].high <= point <= before[0].high
+            )
+            falls_after = (
+                point is part.high and after and after[1] is Shape.FALLS and after[0].low <= point <= after[0].low
+            )
             if not (falls_before or falls_after):
                 points.append(point)
         return _merged(points, self.objective.tolerance)
@@ -103,14 +114,17 @@ class _Search:
         for _ in range(objective.max_boxes):
             if not queue:
                 return parts
+            self.deadline.check()
             part = queue.popleft()
             if part.is_atom or _is_tiny(part.low, part.high, objective.tolerance):
                 parts.append((part, Shape.TINY))
+            elif self.best.is_finite() and objective.value(part.range).low > self.best:
+                continue
             elif objective.is_basin(part):
                 parts.append((part, Shape.BASIN))
             elif trend := objective.trend(part):
                 parts.append((part, Shape(trend)))
-            elif not objective.value(part.range).low > self.best:
+            else:
                 halves = part.halves()
                 self.measured(halves[0].high)
                 queue.extend(halves)

@@ -38,7 +38,9 @@ def exact_zeros(expr: Any, symbol: Any) -> list[Any]:
 
 
 def _factors(expr: Any) -> list[tuple[Any, Any]]:
-    return [factor.as_base_exp() if factor.is_Pow else (factor, 1) for factor in sympy.Mul.make_args(sympy.factor(expr))]
+    return [
+        factor.as_base_exp() if factor.is_Pow else (factor, 1) for factor in sympy.Mul.make_args(sympy.factor(expr))
+    ]
 
 
 def cut(piece: Piece, points: list[Point]) -> list[Piece]:

@@ -134,6 +134,13 @@ def outside(pieces: Sequence[Piece], gaps: Iterable[tuple[Point, Point]]) -> lis
     return left
 
 
+def inside(name: str, span: Piece) -> list[str]:
+    """Hypotheses that put a parameter strictly inside its span."""
+    if span.is_atom:
+        return [f"{name} == {span.low.exact}"]
+    return [f"{name} {op} {end.exact}" for op, end in ((">", span.low), ("<", span.high)) if end.finite]
+
+
 def union_math(pieces: Sequence[Piece]) -> Math:
     """Long lists are cut short."""
     parts = [piece.math() for piece in pieces]

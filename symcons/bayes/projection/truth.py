@@ -12,7 +12,8 @@ from flint import arb
 from proofs_check.balls import ball
 from proofs_check.terms import Term, substitute
 from symcons.bayes.projection.domain import support
-from symcons.bayes.projection.likelihood import Likelihood, is_even_and_falling, normalising_constant
+from symcons.bayes.projection.likelihood import Likelihood, is_even_and_falling
+from symcons.bayes.projection.normalisers import normalising_constant
 from symcons.bayes.projection.points import Point, vanishes
 from symcons.bayes.projection.ranges import WHOLE, Box, Range, bounds
 from symcons.bayes.projection.signs import exact_zeros, probes
@@ -20,13 +21,14 @@ from symcons.bayes.projection.support import components, hull
 from symcons.bayes.projection.weighing import mass_on
 from symcons.calculus.expectations import expectation
 from symcons.distributions.laws import Distribution, Named, PointMass, Scalar
-from symcons.errors import InputError, SymconsError, Undecided
+from symcons.errors import InputError, SymconsError
 from symcons.notation.symbolic import from_sympy, to_sympy
 from symcons.numerics.integrals import signed_total
 from symcons.numerics.measures import Measure, measure_of
 from symcons.numerics.programs import Within, X
 from symcons.numerics.refinement import goal_bits
 
+TILT = sympy.Symbol("s", positive=True)
 CELL_MASS = Fraction(1, 50)
 
 
@@ -78,6 +80,14 @@ class Truth:
         if found.enclosure is not None or (needs != sympy.true and found.expr.is_Piecewise):
             return None
         return sympy.Piecewise((found.expr.xreplace(others), needs))
+
+    def cumulant(self, statistic: Any, x: Any) -> Any:
+        """log E exp(TILT * statistic) in closed form, undefined where that is not known to be finite; or None."""
+        generating = self.exact_mean(sympy.exp(TILT * statistic), x)
+        if generating is None:
+            return None
+        usual, where = generating.args[0] if generating.is_Piecewise else (generating, True)
+        return None if usual.has(sympy.oo, sympy.Abs) else sympy.Piecewise((sympy.log(usual), where))
 
     def mean(self, expr: Any, x: Any, digits: int = 12, tolerance: Fraction = Fraction(1, 10**20)) -> Range:
         """The whole line when no enclosure is found."""
@@ -153,7 +163,9 @@ class Truth:
             return None
         forms = [(w * to_sympy(p.density, {p.variable: x}), to_sympy(p.low), to_sympy(p.high)) for w, p in parts]
         for centre in self._possible_centres(x):
-            if all(any(_mirrors(form, other, x, 2 * centre) for other in forms) for form in forms) and len(set(forms)) == len(forms):
+            if all(any(_mirrors(form, other, x, 2 * centre) for other in forms) for form in forms) and len(
+                set(forms)
+            ) == len(forms):
                 return Point.of(centre)
         return None
 
@@ -220,7 +232,9 @@ class Truth:
         if not (isinstance(model, Named) and isinstance(self.law, Named) and model.family == self.law.family):
             return []
         theta = sympy.Symbol(name, real=True)
-        gaps = [to_sympy(term, {name: theta}) - to_sympy(self.law.parameters[key]) for key, term in model.parameters.items()]
+        gaps = [
+            to_sympy(term, {name: theta}) - to_sympy(self.law.parameters[key]) for key, term in model.parameters.items()
+        ]
         zeros = next((exact_zeros(gap, theta) for gap in gaps if gap.has(theta)), [])
         return sorted(Point.of(zero) for zero in zeros if _same_member(model, self.law, {name: zero}))
 
@@ -228,7 +242,9 @@ class Truth:
 def _same_member(model: Distribution, law: Distribution, values: Mapping[str, Any]) -> bool:
     if not (isinstance(model, Named) and isinstance(law, Named) and model.family == law.family):
         return False
-    return all(vanishes(to_sympy(term, values) - to_sympy(law.parameters[key])) for key, term in model.parameters.items())
+    return all(
+        vanishes(to_sympy(term, values) - to_sympy(law.parameters[key])) for key, term in model.parameters.items()
+    )
 
 
 def _mirrors(first: tuple[Any, ...], second: tuple[Any, ...], x: Any, total: Any) -> bool:

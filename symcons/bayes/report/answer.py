@@ -28,29 +28,47 @@ def known_rate(analysis: Analysis) -> Enclosure | None:
 
 def answer(analysis: Analysis) -> list[Block]:
     if analysis.verdict == Answer.UNDECIDED:
-        return [Paragraph(f"Whether the posterior finds the truth is not settled: {analysis.reason}.", lead="Undecided.")]
+        return [
+            Paragraph(f"Whether the posterior finds the truth is not settled: {analysis.reason}.", lead="Undecided.")
+        ]
     places = places_text(analysis.places)
     match analysis.verdict:
         case Answer.CONSISTENT:
             lead, opening = "Consistent.", ["The posterior finds the truth, ", *places, "."]
         case Answer.UNIDENTIFIED:
             lead = "Not identified."
-            opening = ["The model is the truth at ", *places, ". The data cannot tell these apart, so the posterior concentrates on all of them together, and is not consistent for any one."]
+            opening = [
+                "The model is the truth at ",
+                *places,
+                ". The data cannot tell these apart, so the posterior concentrates on all of them together, and is not consistent for any one.",
+            ]
         case _:
             lead = "Concentrates elsewhere."
             nearest = "projection, " if len(analysis.places) == 1 else "projections, "
-            opening = [*_why_elsewhere(analysis), f" The posterior concentrates at the truth's Kullback-Leibler {nearest}", *places, "."]
+            opening = [
+                *_why_elsewhere(analysis),
+                f" The posterior concentrates at the truth's Kullback-Leibler {nearest}",
+                *places,
+                ".",
+            ]
     return [Paragraph(*opening, *_speed(analysis), *_tie(analysis), lead=lead)]
 
 
 def _why_elsewhere(analysis: Analysis) -> list[Inline]:
     if isinstance(analysis, ScalarAnalysis) and (true := analysis.landscape.true_parameters):
-        return ["The prior misses the truth: it has no mass near ", *places_text([{analysis.name: p} for p in true]), "."]
+        return [
+            "The prior misses the truth: it has no mass near ",
+            *places_text([{analysis.name: p} for p in true]),
+            ".",
+        ]
     return ["The model is not the truth at any parameter in the prior's support."]
 
 
 def _speed(analysis: Analysis) -> list[Inline]:
-    start: list[Inline] = [" Almost surely, its mass outside the neighbourhood ", *neighbourhood(analysis.places, analysis.eps)]
+    start: list[Inline] = [
+        " Almost surely, its mass outside the neighbourhood ",
+        *neighbourhood(analysis.places, analysis.eps),
+    ]
     if (rate := known_rate(analysis)) is None:
         return [*start, " is below ", _decay(decimal(analysis.tests[0].c / 4)), " for all large ", math("n"), "."]
     if not rate.ball.is_finite():
@@ -67,7 +85,9 @@ def _tie(analysis: Analysis) -> list[Inline]:
         return []
     if analysis.ties_are_exact:
         return [" The projections tie, so the mass need not settle on any one of them."]
-    return [" Their divergences agree to 12 digits or more, but are not shown equal; if one is less, it takes all the mass."]
+    return [
+        " Their divergences agree to 12 digits or more, but are not shown equal; if one is less, it takes all the mass."
+    ]
 
 
 def proposition(analysis: Analysis) -> list[Block]:
@@ -78,7 +98,9 @@ def proposition(analysis: Analysis) -> list[Block]:
     rows = [Row(OUTSIDE_MASS, "<=", _decay(decimal(test.c / 4)), "for all large n")] if test else []
     if rate is not None and rate.ball.is_finite():
         limit = joined(Math("lim ", r"\lim_{n \to \infty} "), DECAY)
-        rows.append(Row(limit, "==", joined(rate.math(DIGITS), Math("...", r"\ldots") if not rate.ball.is_exact() else "")))
+        rows.append(
+            Row(limit, "==", joined(rate.math(DIGITS), Math("...", r"\ldots") if not rate.ball.is_exact() else ""))
+        )
     elif rate is not None:
         rows = [Row(OUTSIDE_MASS, "==", math(0), "for all large n")]
     statement = Paragraph(
@@ -87,7 +109,11 @@ def proposition(analysis: Analysis) -> list[Block]:
         analysis.prior.math(), ", and let ", math("U"), " be the set where ",
         *neighbourhood(analysis.places, analysis.eps), ". Then, almost surely,", lead="Proposition.",
     )  # fmt: skip
-    steps = [*_projection_step(analysis), *(_schwartz_step(analysis) if test else []), *(_rate_step(analysis, rate) if rate else [])]
+    steps = [
+        *_projection_step(analysis),
+        *(_schwartz_step(analysis) if test else []),
+        *(_rate_step(analysis, rate) if rate else []),
+    ]
     return [statement, Display(rows), Paragraph(*steps, " ", Math("QED", r"\square"), lead="Proof.")]
 
 
@@ -110,7 +136,9 @@ def _schwartz_step(analysis: Analysis) -> list[Inline]:
 
 def _rate_step(analysis: Analysis, rate: Enclosure) -> list[Inline]:
     if not rate.ball.is_finite():
-        return prose(" Outside `U`, the prior has no mass where `K` is finite. Some observation therefore rules out all of it, almost surely.")
+        return prose(
+            " Outside `U`, the prior has no mass where `K` is finite. Some observation therefore rules out all of it, almost surely."
+        )
     return prose(
         f" Since {analysis.rate_condition}, Laplace's principle applies: the limit is the least `K` outside `U`, "
         "less the least `K` of all. Both are enclosed in ball arithmetic."

@@ -37,7 +37,9 @@ def argument(analysis: Analysis) -> Derivation:
     if analysis.kl_support and analysis.tests:
         _schwartz(derivation, analysis.tests[0], names, bounds)
     if (rate := known_rate(analysis)) is not None and rate.ball.is_finite():
-        gap = derivation.derive(names["rate"], rate, "The least divergence outside the neighbourhood, less the least of all.")
+        gap = derivation.derive(
+            names["rate"], rate, "The least divergence outside the neighbourhood, less the least of all."
+        )
         derivation.cite(
             "Laplace's principle", why=f"Almost surely, `-log({names['W']})/{names['n']}` tends to `{names['rate']}`.",
             conditions=analysis.rate_condition, uses=[gap, *bounds],
@@ -70,12 +72,26 @@ def _divergence_bounds(derivation: Derivation, analysis: ScalarAnalysis, symbol:
     if formula.expr.is_Piecewise and not landscape.likelihood.moves:
         return []
     level = rounded_down(least.ball + analysis.gap / 16, 3 + _cancelled(least.ball, analysis.gap))
-    claims = [("<=", level, piece, "Near the projection, on a set with prior mass.") for piece in around.sublevel(ball(level) - least.ball)]
+    claims = [
+        ("<=", level, piece, "Near the projection, on a set with prior mass.")
+        for piece in around.sublevel(ball(level) - least.ball)
+    ]
     for piece in restricted(around.far, *landscape.feasible)[:MAX_PIECES]:
         if (excess := landscape.excess([piece])).is_finite():
-            claims.append((">=", rounded_down(least.ball + excess * 0.9999, 4 + _cancelled(least.ball, excess)), piece, "Outside the neighbourhood."))
+            claims.append(
+                (
+                    ">=",
+                    rounded_down(least.ball + excess * 0.9999, 4 + _cancelled(least.ball, excess)),
+                    piece,
+                    "Outside the neighbourhood.",
+                )
+            )
     steps = [
-        derivation.claim(f"{closed} {op} {decimal(bound).text}", f"{why} The left side is `{symbol}`.", given=_on(analysis.name, piece))
+        derivation.claim(
+            f"{closed} {op} {decimal(bound).text}",
+            f"{why} The left side is `{symbol}`.",
+            given=_on(analysis.name, piece),
+        )
         for op, bound, piece, why in claims
     ]
     return [step for step in steps if step.status == "proved"]
@@ -90,7 +106,12 @@ def _schwartz(derivation: Derivation, test: ExponentialTest, names: dict[str, st
     n, mass, error, c = names["n"], names["W"], names["error"], decimal(test.c).text
     derivation.let(error, f"either error of the {test.name} test", latex="e_n")
     rule = "".join(part if isinstance(part, str) else part.text for part in test.rule)
-    errors = derivation.cite(test.inequality, f"{error} <= {show(test.C)}*exp(-{c}*{n})", why=f"Reject when {rule}.", conditions="the observations are independent")
+    errors = derivation.cite(
+        test.inequality,
+        f"{error} <= {show(test.C)}*exp(-{c}*{n})",
+        why=f"Reject when {rule}.",
+        conditions="the observations are independent",
+    )
     split = derivation.cite(
         "Schwartz's argument", f"{mass} <= exp(-{c}*{n}/2) + exp(-3*{c}*{n}/8)", why=f"Almost surely, for all large `{n}`:",
         conditions=["Kullback-Leibler support", "tests with exponentially small errors"], uses=[errors, *bounds[:1]],

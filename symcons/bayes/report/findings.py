@@ -58,7 +58,9 @@ class Findings(Result):
             "Statement": lambda: proposition(self.analysis),
         }  # fmt: skip
         written = ((title, attempt(write) if self.is_located else None) for title, write in sections.items())
-        return answer(self.analysis) + [block for title, blocks in written if blocks for block in (Heading(title), *blocks)]
+        return answer(self.analysis) + [
+            block for title, blocks in written if blocks for block in (Heading(title), *blocks)
+        ]
 
     def _sample_sizes(self) -> list[Block]:
         return [block for size in self.sizes for block in size.blocks()]
@@ -67,15 +69,31 @@ class Findings(Result):
         analysis, blocks = self.analysis, list[Block]()
         if formula := attempt(lambda: analysis.divergence):
             names = [part for name in sorted(analysis.model.symbols) for part in (", ", symbol(name))][1:]
-            blocks += [Paragraph("From the truth ", analysis.truth.math(), " to the model ", analysis.model.math(), ":")]
+            blocks += [
+                Paragraph("From the truth ", analysis.truth.math(), " to the model ", analysis.model.math(), ":")
+            ]
             blocks += [Display([Row(joined("K(", *names, ")"), "==", math(formula.main))])]
             if formula.expr.is_Piecewise:
                 blocks += [Paragraph("where ", math(formula.expr.args[0].cond), ".")]
         else:
-            blocks += [Paragraph(*prose("The divergence `K` from the truth has no closed form that was found, so it is enclosed numerically."))]
+            blocks += [
+                Paragraph(
+                    *prose(
+                        "The divergence `K` from the truth has no closed form that was found, so it is enclosed numerically."
+                    )
+                )
+            ]
         if self.scalar and (rate := known_rate(analysis)) and rate.ball.is_finite() and (least := self._least):
             outside = enclosed(least.ball + rate.ball).math(DIGITS)
-            blocks += [Paragraph("Its least value is ", least.math(DIGITS), " on the prior's support, and ", outside, " outside the neighbourhood. The difference is the rate.")]
+            blocks += [
+                Paragraph(
+                    "Its least value is ",
+                    least.math(DIGITS),
+                    " on the prior's support, and ",
+                    outside,
+                    " outside the neighbourhood. The difference is the rate.",
+                )
+            ]
         return blocks
 
     @cached_property
@@ -96,27 +114,52 @@ class Findings(Result):
             words += ["The truth is in the prior's Kullback-Leibler support."]
             if mass := attempt(lambda: analysis.prior_mass(self._level)):
                 level, least = decimal(self._level), decimal(rounded_down(mass.ball, 3))
-                words += [" For instance, the set where ", joined("K < ", level), " has prior mass at least ", least, "."]
+                words += [
+                    " For instance, the set where ",
+                    joined("K < ", level),
+                    " has prior mass at least ",
+                    least,
+                    ".",
+                ]
         elif True in analysis.fits:
-            words += prose("The parameters with a finite `K` have no prior mass, so Kullback-Leibler support fails. That condition is only sufficient: here the observations close in on the truth, and rule out every other parameter.")
+            words += prose(
+                "The parameters with a finite `K` have no prior mass, so Kullback-Leibler support fails. That condition is only sufficient: here the observations close in on the truth, and rule out every other parameter."
+            )
         elif None not in analysis.fits:
             words += ["The truth is not in the prior's Kullback-Leibler support, so Schwartz's theorem does not apply."]
         return [Paragraph(*words), *self._piece_table()] if words else []
 
     def _piece_table(self) -> list[Block]:
         scalar = self.scalar
-        if not scalar or not 1 < len(scalar.landscape.support) <= MAX_PIECES or not (rates := attempt(lambda: scalar.piece_rates)):
+        if (
+            not scalar
+            or not 1 < len(scalar.landscape.support) <= MAX_PIECES
+            or not (rates := attempt(lambda: scalar.piece_rates))
+        ):
             return []
         least = self._least
-        rows = [(piece.math(), *[enclosed(least.ball + rate.ball).math(DIGITS) for least in [least] if least], rate.math(DIGITS)) for piece, rate in rates]
+        rows = [
+            (
+                piece.math(),
+                *[enclosed(least.ball + rate.ball).math(DIGITS) for least in [least] if least],
+                rate.math(DIGITS),
+            )
+            for piece, rate in rates
+        ]
         return [Table(["piece", *["least divergence"] * bool(least), "rate at which its mass decays"], rows)]
 
     def _tests(self) -> list[Block]:
         analysis = self.analysis
         if not (tests := analysis.tests):
             return []
-        rows = [(test.name + " (assumed)" * (test.status == "assumed"), math(test.C), decimal(test.c), decimal(test.c / 4)) for test in tests]
-        blocks = [*tests[0].blocks(), Table(["test", math("C"), math("c"), Math("Theorem 2's rate c/4", r"\text{Theorem 2's rate } c/4")], rows)]
+        rows = [
+            (test.name + " (assumed)" * (test.status == "assumed"), math(test.C), decimal(test.c), decimal(test.c / 4))
+            for test in tests
+        ]
+        blocks = [
+            *tests[0].blocks(),
+            Table(["test", math("C"), math("c"), Math("Theorem 2's rate c/4", r"\text{Theorem 2's rate } c/4")], rows),
+        ]
         if (rate := known_rate(analysis)) and rate.ball.is_finite():
             blocks.append(Paragraph("The true rate is ", rate.math(DIGITS), "."))
         return blocks
@@ -127,17 +170,31 @@ class Findings(Result):
             return None
         if typical := attempt(lambda: typical_masses(scalar)):
             return "when the sample's total is at its expected value", typical
-        return attempt(lambda: ("along a sample simulated with seed 0", scalar.along(SHORT_SAMPLE).masses_at([10, 30, SHORT_SAMPLE])))
+        return attempt(
+            lambda: (
+                "along a sample simulated with seed 0",
+                scalar.along(SHORT_SAMPLE).masses_at([10, 30, SHORT_SAMPLE]),
+            )
+        )
 
     def _tail_masses(self) -> list[Block]:
         if not self._masses:
             return []
-        return [Paragraph(f"The certified mass outside the neighbourhood, {self._masses[0]}:"), mass_table(self._masses[1])]
+        return [
+            Paragraph(f"The certified mass outside the neighbourhood, {self._masses[0]}:"),
+            mass_table(self._masses[1]),
+        ]
 
     def _coverage(self) -> list[Block]:
         if not self.scalar or self.analysis.verdict != Answer.ELSEWHERE:
             return []
-        return [Paragraph("In the limit, a 95% credible interval holds the projection with probability ", self.scalar.coverage().math(5), ".")]
+        return [
+            Paragraph(
+                "In the limit, a 95% credible interval holds the projection with probability ",
+                self.scalar.coverage().math(5),
+                ".",
+            )
+        ]
 
     @in_balls
     def to_json(self) -> dict[str, Any]:
@@ -156,7 +213,9 @@ class Findings(Result):
         analysis, scalar = self.analysis, self.scalar
 
         def place(found: Any) -> Any:
-            return {name: value.to_json() for name, value in found.items()} if isinstance(found, dict) else found.to_json()
+            return (
+                {name: value.to_json() for name, value in found.items()} if isinstance(found, dict) else found.to_json()
+            )
 
         parts: dict[str, Callable[[], Any]] = {
             "projections": lambda: list(map(place, analysis.projections)),
@@ -172,6 +231,8 @@ class Findings(Result):
                 "least_divergence": lambda: scalar.least_divergence.to_json(),
                 "pieces": lambda: [{"piece": p.math().text, "rate": rate.to_json()} for p, rate in scalar.piece_rates],
                 "coverage": lambda: {"level": "0.95", **scalar.coverage().to_json()},
-                "tail_masses": lambda: self._masses and {"data": self._masses[0], "masses": masses_json(self._masses[1])},
+                "tail_masses": lambda: (
+                    self._masses and {"data": self._masses[0], "masses": masses_json(self._masses[1])}
+                ),
             }
         return parts

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-import sympy
 from flint import arb
 
-from symcons.bayes.projection.truth import Truth
+from symcons.bayes.projection.truth import TILT, Truth
 from symcons.bayes.sample_size.thresholds import reach
 from symcons.results.evaluation import ball_function
+from symcons.results.formula import main_branch
 
 BERRY_ESSEEN = "0.4748"  # the constant for identically distributed terms (Shevtsova)
 
@@ -18,14 +18,10 @@ class Deviations:
     def __init__(self, statistic: Any, x: Any, truth: Truth, mean: arb) -> None:
         self.mean = mean
         self.variance = truth.mean(statistic**2, x, 25).ball - mean * mean
-        tilt = sympy.Symbol("s", positive=True)
         self.cumulants = []
-        if (generating := truth.exact_mean(sympy.exp(tilt * statistic), x)) is not None:
-            usual, where = generating.args[0] if generating.is_Piecewise else (generating, True)
-            derivatives = [sympy.Piecewise((sympy.log(usual), where)), sympy.log(usual).diff(tilt)]
-            for _ in range(3):
-                derivatives.append(derivatives[-1].diff(tilt))
-            self.cumulants = [ball_function(d, tilt, {}) for d in derivatives]
+        if (cumulant := truth.cumulant(statistic, x)) is not None:
+            derivatives = [main_branch(cumulant).diff(TILT, order) for order in range(1, 5)]
+            self.cumulants = [ball_function(function, TILT, {}) for function in (cumulant, *derivatives)]
 
     def chance(self, m: int, level: arb) -> arb:
         gap = level - self.mean

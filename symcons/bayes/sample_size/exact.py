@@ -34,7 +34,10 @@ def fails(totals: GoodTotals, n: int, alpha: Fraction) -> bool:
             return False
         first, last = sums.limits(n, step)
         slack = 0 if sums.discrete else 1 if low <= high else 2
-        widest = -math.inf if low <= first else (low - slack) * step, math.inf if high >= last else (high + slack) * step
+        widest = (
+            -math.inf if low <= first else (low - slack) * step,
+            math.inf if high >= last else (high + slack) * step,
+        )
         if _missing(law, *widest) > allowed:
             return True
         step = Fraction(step, 16)
@@ -90,9 +93,9 @@ class _Paths:
 
         self.sums, self.spans, self.survival = sums, spans, {}
         draws = range(sums.limits(1, 1)[1] + 1)
-        kernel = numpy.array([float(mass(sums.truth, k, k, digits=18).ball) for k in draws])
+        kernel = numpy.array([float(mass(sums.draw, k, k, digits=18).ball) for k in draws])
         # Draws and totals beyond the limits count as failures, though they may not be.
-        unseen = _missing(sums.truth, 0, draws[-1]) + _missing_totals(sums, starts.start, horizon, spans)
+        unseen = _missing(sums.draw, 0, draws[-1]) + _missing_totals(sums, starts.start, horizon, spans)
         self.error = arb(0, 1) * horizon * (unseen + (len(draws) + 4) * ROUNDING)
         survival = numpy.ones(_size(spans[horizon]))
         for n in range(horizon - 1, starts.start - 1, -1):

@@ -2,14 +2,18 @@
 
 from collections.abc import Callable
 from fractions import Fraction
+from itertools import product
 
 import sympy
 from flint import arb
 
 from proofs_check.balls import ball, enclose
-from symcons.bayes.exponential_tests import ExponentialTest
+from symcons.bayes.exponential_tests import ExponentialTest, rounded_down
 from symcons.bayes.neighbourhood import Neighbourhood
+from symcons.bayes.projection.points import Point
+from symcons.bayes.projection.ranges import bounds
 from symcons.bayes.projection.support import hull
+from symcons.bayes.sample_size.deviations import Deviations
 from symcons.bayes.sample_size.result import Goal
 from symcons.bayes.sample_size.thresholds import least_integer
 from symcons.errors import Undecided
@@ -47,7 +51,9 @@ def by_ratios(around: Neighbourhood, goal: Goal) -> int:
     sizes = []
     for share in (20, 300):
         core = around.sublevel(around.gap.min(arb(1)) / share, accuracy=0.3)
-        ratio = (ball(goal.delta / (1 - goal.delta)) * around.prior_mass(core) / around.prior_mass(around.far)).min(arb(0.99))
+        ratio = (ball(goal.delta / (1 - goal.delta)) * around.prior_mass(core) / around.prior_mass(around.far)).min(
+            arb(0.99)
+        )
         ends = hull(core).low, hull(core).high
         powers = [around.affinity(edge, end) for edge in around.edges for end in ends[: 2 - hull(core).is_atom]]
 
@@ -55,6 +61,55 @@ def by_ratios(around: Neighbourhood, goal: Goal) -> int:
             return bool(sum(mean.upper() ** n / ratio ** ball(s) for mean, s in powers) <= ball(goal.alpha))
 
         sizes.append(least_integer(enough))
+    return min(sizes)
+
+
+def by_exclusion(around: Neighbourhood, goal: Goal) -> int:
+    """When the divergence is infinite outside: one observation that an edge cannot give rules out all beyond it."""
+    survivals = [around.survival(edge) for edge in around.edges]
+    return least_integer(lambda n: bool(sum(chance.upper() ** n for chance in survivals) <= ball(goal.alpha)))
+
+
+def by_means(around: Neighbourhood, goal: Goal) -> int:
+    """For a curved or unidentified exponential family, whatever the truth. It holds at all n at once.
+
+    While the statistics' means stay in a box, the log-likelihood outside is below that on a short interval B at a
+    projection by a margin, which is least at a corner. The odds of the outside are then below exp(-n margin)/Pi(B).
+    """
+    landscape, likelihood = around.landscape, around.landscape.likelihood
+    assert likelihood.separated
+    (means, constants), core = landscape.averages, around.sublevel(around.gap.min(arb(1)) / 100, accuracy=0.3)
+    steps = [
+        Point.of(hull(core).low.below + (hull(core).high.above - hull(core).low.below) * k / 200) for k in range(201)
+    ]
+    odds = ball(goal.delta / (1 - goal.delta)) * around.prior_mass(core)
+    paths = [
+        [
+            Deviations(sign * statistic, likelihood.x, landscape.truth, sign * bounds(mean, constants).ball)
+            for sign in (-1, 1)
+        ]
+        for statistic, mean in zip(likelihood.separated.statistics, means)
+    ]
+    sizes = []
+    for scale in (0.8 * 0.7**k for k in range(10)):
+        widths = [
+            rounded_down((2 * around.gap.min(arb(1)) * up.variance.upper()).sqrt() * scale / len(paths), 3)
+            for _, up in paths
+        ]
+        corners = product(*([mean - width, mean + width] for mean, width in zip(means, widths)))
+        margin = min(landscape.margin(around.far, steps, list(corner)).lower() for corner in corners)
+
+        def enough(n: int, margin: arb = margin, widths: list[Fraction] = widths) -> bool:
+            straying = sum(
+                path.chance(n, path.mean + ball(width)) for both, width in zip(paths, widths) for path in both
+            )
+            return bool((-n * margin).exp() <= odds and straying <= ball(goal.alpha))
+
+        sizes += [least_integer(enough)] if margin > 0 else []
+        if len(sizes) > 1 and sizes[-1] > sizes[-2]:
+            break
+    if not sizes:
+        raise Undecided("no box of sample means was found on which the projection stays ahead")
     return min(sizes)
 
 

@@ -14,7 +14,6 @@ from flint import arb
 
 from proofs_check.balls import ball
 from symcons.bayes.neighbourhood import Neighbourhood
-from symcons.bayes.posterior import posterior
 from symcons.bayes.sample_size.beta_walk import BetaWalk
 from symcons.bayes.sample_size.sums import Sums
 from symcons.distributions.laws import Distribution, Named
@@ -22,7 +21,7 @@ from symcons.errors import Undecided
 from symcons.notation.reading import rational
 
 Outside = Callable[[int, Fraction | int], arb]  # the mass outside, from n and the total
-DIGITS = 12
+DIGITS = (3, 30)  # few are tried first
 
 
 class Span(NamedTuple):
@@ -37,17 +36,19 @@ class GoodTotals:
 
     def __init__(self, around: Neighbourhood, sums: Sums, delta: Fraction) -> None:
         self.around, self.sums, self.delta = around, sums, ball(delta)
-        self.conjugate = isinstance(self._posterior(2, sums.typical(2)), Named)
+        self.conjugate = isinstance(self._posterior(2, Fraction(2 * sums.mean)), Named)
         self.walks = _beta_walks(self) is not None
         self.outside = {side: _beta_walks(self) or self._evaluated for side in (-1, 1)}
         self.last = dict.fromkeys((-1, 1), sums.mean)  # the ends, as sample means
 
     def _posterior(self, n: int, total: Fraction | int) -> Distribution:
-        landscape = self.around.landscape
-        return posterior(landscape.likelihood.model, landscape.prior, n=n, total=total)
+        assert self.around.family
+        return self.around.family.posterior(self.around.landscape.prior, n, self.sums.statistic_total(n, total))
 
     def _evaluated(self, n: int, total: Fraction | int) -> arb:
-        return self.around.outside_mass(self._posterior(n, total), DIGITS)
+        law = self._posterior(n, total)
+        rough = self.around.outside_mass(law, DIGITS[0])
+        return self.around.outside_mass(law, DIGITS[1]) if rough.overlaps(self.delta) else rough
 
     def _is_good(self, side: int, n: int, total: Fraction | int) -> bool:
         mass = self.outside[side](n, total)
@@ -61,7 +62,12 @@ class GoodTotals:
         guesses = {side: min(max(round(mean * n / step), limits[-1]), limits[1]) for side, mean in self.last.items()}
         ends = {side: self._end(side, n, step, guesses[side], guesses[-side], limits[side]) for side in (-1, 1)}
         if None in ends.values():
-            best = _lowest(lambda k: self.outside[1](n, k * step), sum(guesses.values()) // 2, limits[-1], limits[1])
+            best = _lowest(
+                lambda k: self.around.outside_mass(self._posterior(n, k * step), DIGITS[1]),
+                sum(guesses.values()) // 2,
+                limits[-1],
+                limits[1],
+            )
             if not self._is_good(1, n, best * step):
                 return Span(best + 1, best - 1)
             ends = {side: self._end(side, n, step, best, best, limits[side]) for side in (-1, 1)}
@@ -105,7 +111,12 @@ def _beta_walks(totals: GoodTotals) -> Outside | None:
     """For a Beta posterior whose parameters move by whole steps with n and the total."""
     around = totals.around
     laws = [totals._posterior(n, total) for n, total in ((1, 0), (1, 1), (2, 0))] if totals.sums.discrete else []
-    values = [rational(term) for law in laws if isinstance(law, Named) and law.family == "Beta" for term in law.parameters.values()]
+    values = [
+        rational(term)
+        for law in laws
+        if isinstance(law, Named) and law.family == "Beta"
+        for term in law.parameters.values()
+    ]
     edges = [(side, edge.rational) for side, edge in ((-1, around.below), (1, around.above)) if edge]
     if len(values) != 6 or None in values or any(x is None for _, x in edges):
         return None

@@ -15,11 +15,11 @@ from flint import arb
 
 from proofs_check.balls import ball, enclose
 from symcons.bayes.neighbourhood import Neighbourhood
+from symcons.bayes.projection.domain import support
 from symcons.bayes.projection.family import MonotoneFamily
 from symcons.bayes.projection.points import Point, between
 from symcons.bayes.projection.support import Piece, components, restricted
 from symcons.bayes.projection.weighing import mass_on
-from symcons.bayes.projection.domain import support
 from symcons.bayes.sample_size.deviations import Deviations
 from symcons.bayes.sample_size.thresholds import last_true, least_integer
 
@@ -86,7 +86,7 @@ class MonotoneBound:
         self.sides = {sign: self._side(sign, edge, cells) for sign, edge in edges.items() if edge}
         self.plans = {sign: side.in_floats() for sign, side in self.sides.items()}
         x, truth = family.x, around.landscape.truth
-        self.deviations = {s: Deviations(s * family.statistic, x, truth, s * family.true_mean) for s in self.sides}
+        self.deviations = {s: Deviations(s * family.statistic, x, truth, s * around.true_mean.ball) for s in self.sides}
 
     def _cells(self) -> list[tuple[Piece, arb]]:
         """Fine around the projections and next to the edges, and ever coarser further out."""
@@ -99,13 +99,21 @@ class MonotoneBound:
             marks |= {near + sign * d for sign in (-1, 1) for d in (*offsets, *(around.eps + d for d in outward))}
         for sign, edge in ((-1, around.below), (1, around.above)):
             marks |= {edge.below + sign * d for d in outward} if edge and edge.rational is not None else set()
-        points = [point for point in map(Point.of, sorted(marks)) if not any(point.ball.overlaps(e.ball) for e in around.edges)]
+        points = [
+            point
+            for point in map(Point.of, sorted(marks))
+            if not any(point.ball.overlaps(e.ball) for e in around.edges)
+        ]
         points = sorted(points + around.edges)
         cells = []
         for weight, part in components(around.landscape.prior):  # one at a time, so that no atom counts twice
             for piece in support(part):
                 inner = [point for point in points if piece.low < point < piece.high]
-                parts = map(Piece, [piece.low, *inner], [*inner, piece.high]) if piece.is_interval else _runs(piece, inner, around)
+                parts = (
+                    map(Piece, [piece.low, *inner], [*inner, piece.high])
+                    if piece.is_interval
+                    else _runs(piece, inner, around)
+                )
                 cells += [(cell, enclose(weight, {}) * mass_on(part, [cell], 3)) for cell in parts]
         return cells
 
@@ -130,7 +138,7 @@ class MonotoneBound:
 
     def _levels(self, m: int, delta: float) -> dict[int, float]:
         """On each side, how far t may go. The other tail is largest at the truth's mean."""
-        mean = float(self.family.true_mean)
+        mean = float(self.around.true_mean)
         central = {sign: plan.tail(m, sign * mean) for sign, plan in self.plans.items()}
         if sum(central.values()) >= delta:
             return {}
@@ -145,7 +153,7 @@ class MonotoneBound:
         return sum(self.deviations[sign].chance(m, arb(t)) for sign, t in levels.items()) if levels else arb(1)
 
     def chance(self, m: int, delta: Fraction) -> arb:
-        levels, mean = self._levels(m, float(delta)), self.family.true_mean
+        levels, mean = self._levels(m, float(delta)), self.around.true_mean.ball
         for sign, t in levels.items():
             other = self.sides[-sign].tail(m, -sign * mean) if -sign in self.sides else 0
             if not self.sides[sign].tail(m, arb(t)) + other <= ball(delta):

@@ -3,13 +3,11 @@
 from functools import cached_property
 
 from symcons.bayes.neighbourhood import Neighbourhood
-from symcons.bayes.projection.support import hull
 from symcons.bayes.sample_size.exact import Progress, at_all_n, at_each_n
 from symcons.bayes.sample_size.good_totals import GoodTotals
 from symcons.bayes.sample_size.monotone import MonotoneBound
 from symcons.bayes.sample_size.result import Goal, SampleSize
-from symcons.bayes.sample_size.sums import Sums, has_sums
-from symcons.distributions.laws import Named
+from symcons.bayes.sample_size.sums import Sums, sums_of
 
 # The largest sufficient n below which the least one is searched for, at each n and at all n.
 BETA_LIMITS = (2_000_000, 60_000)
@@ -31,13 +29,7 @@ class Planner:
 
     @cached_property
     def sums(self) -> Sums | None:
-        """The law of the total, when it is known and the posterior depends on nothing else."""
-        truth, x = self.around.landscape.truth, self.family.x
-        if not (isinstance(truth.law, Named) and has_sums(truth.law)) or self.family.statistic.diff(x).has(x):
-            return None
-        mean, square, values = truth.mean(x, x).ball, truth.mean(x**2, x).ball, hull(truth.support)
-        sd = float(square - mean * mean) ** 0.5 if square > mean * mean else 0.0
-        return Sums(truth.law, float(mean), sd, float(values.low), float(values.high))
+        return sums_of(self.family, self.around.landscape.truth)
 
     def sufficient(self, goal: Goal) -> SampleSize:
         key = Goal(goal.alpha, goal.delta, False)
@@ -52,7 +44,9 @@ class Planner:
         if sums is None or (goal.simultaneous and not sums.discrete):
             return sufficient
         totals = GoodTotals(self.around, sums, goal.delta)
-        limit = (BETA_LIMITS if totals.walks else CONJUGATE_LIMITS if totals.conjugate else OTHER_LIMITS)[goal.simultaneous]
+        limit = (BETA_LIMITS if totals.walks else CONJUGATE_LIMITS if totals.conjugate else OTHER_LIMITS)[
+            goal.simultaneous
+        ]
         if sufficient.n > limit:
             return sufficient
         key = Goal(goal.alpha, goal.delta, False)

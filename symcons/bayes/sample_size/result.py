@@ -50,15 +50,37 @@ class SampleSize(Result):
         start = Math(f"n >= {self.n}", rf"n \ge {self.n}")
         confidence, delta = number(1 - self.goal.alpha), number(self.goal.delta)
         if self.goal.simultaneous:
-            claim = ["With probability at least ", confidence, ", the posterior mass outside the neighbourhood is at most ", delta, " at all ", start, " at once."]
+            claim = [
+                "With probability at least ",
+                confidence,
+                ", the posterior mass outside the neighbourhood is at most ",
+                delta,
+                " at all ",
+                start,
+                " at once.",
+            ]
         else:
-            claim = ["At each ", start, ", the posterior mass outside the neighbourhood is at most ", delta, " with probability at least ", confidence, "."]
-        least = " No smaller n will do." if self.exact else f" This n is proved sufficient by {self.method}; a smaller one may do."
+            claim = [
+                "At each ",
+                start,
+                ", the posterior mass outside the neighbourhood is at most ",
+                delta,
+                " with probability at least ",
+                confidence,
+                ".",
+            ]
+        least = (
+            " No smaller n will do."
+            if self.exact
+            else f" This n is proved sufficient by {self.method}; a smaller one may do."
+        )
         return [Paragraph(*claim, least, f" ({self.note[:1].upper()}{self.note[1:]}.)" * bool(self.note))]
 
     def to_json(self) -> dict[str, Any]:
         goal = {"alpha": str(self.goal.alpha), "delta": str(self.goal.delta), "simultaneous": self.goal.simultaneous}
-        return {"n": self.n, "exact": self.exact, **goal, "method": self.method} | ({"note": self.note} if self.note else {})
+        return {"n": self.n, "exact": self.exact, **goal, "method": self.method} | (
+            {"note": self.note} if self.note else {}
+        )
 
 
 def number(value: Fraction) -> Math:

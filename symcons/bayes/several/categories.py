@@ -30,15 +30,27 @@ class CategoricalAnalysis(Analysis):
     """One eps, not given by name, holds for every probability: also for the one that is written as a remainder."""
 
     @in_balls
-    def __init__(self, model: Distribution, prior: Distribution, truth: Distribution, eps: Mapping[str, Fraction], own_test: ExponentialTest | None, named: bool) -> None:
+    def __init__(
+        self,
+        model: Distribution,
+        prior: Distribution,
+        truth: Distribution,
+        eps: Mapping[str, Fraction],
+        own_test: ExponentialTest | None,
+        named: bool,
+    ) -> None:
         if not isinstance(model, Categorical) or not isinstance(prior, Dirichlet):
-            raise InputError("a Dirichlet prior goes with a Categorical model, and such a model with a Dirichlet prior or one law for each parameter")
+            raise InputError(
+                "a Dirichlet prior goes with a Categorical model, and such a model with a Dirichlet prior or one law for each parameter"
+            )
         if len(prior.alpha) != len(model.weights):
             raise InputError(f"the model has {len(model.weights)} categories, but the prior has {len(prior.alpha)}")
         self.labels = [show(weight) for weight in model.weights]
         plain = {weight.name for weight in model.weights if isinstance(weight, Var)}
         if plain != model.symbols or len(plain) != len(model.weights) - 1:
-            raise InputError("under a Dirichlet prior, each probability but one is a symbol of its own, as in Categorical([a, b, 1 - a - b])")
+            raise InputError(
+                "under a Dirichlet prior, each probability but one is a symbol of its own, as in Categorical([a, b, 1 - a - b])"
+            )
         radii = eps if named else dict.fromkeys(self.labels, next(iter(eps.values())))
         super().__init__(model, prior, truth, radii, own_test)
         self.alpha, self.chances = prior.alpha, _chances(Truth(truth), len(prior.alpha))

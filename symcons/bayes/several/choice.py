@@ -15,10 +15,17 @@ from symcons.errors import Undecided
 
 
 def joint_analysis(
-    model: Distribution, prior: Any, truth: Distribution, eps: Mapping[str, Fraction], test: ExponentialTest | None, named: bool
+    model: Distribution,
+    prior: Any,
+    truth: Distribution,
+    eps: Mapping[str, Fraction],
+    test: ExponentialTest | None,
+    named: bool,
 ) -> Analysis:
     """`named` says whether eps was given by parameter."""
-    if not (isinstance(prior, Mapping) or "~" in str(prior)) and (isinstance(model, Categorical) or len(model.symbols) == 1):
+    if not (isinstance(prior, Mapping) or "~" in str(prior)) and (
+        isinstance(model, Categorical) or len(model.symbols) == 1
+    ):
         return CategoricalAnalysis(model, read_law(prior, "prior"), truth, eps, test, named)
     factors = read_factors(prior, model)
     if len(factors) > 2:

@@ -14,11 +14,11 @@ from symcons.bayes.base import Analysis, in_balls
 from symcons.bayes.exponential_tests import ExponentialTest
 from symcons.bayes.moment_test import moment_test
 from symcons.bayes.projection.domain import check_parameter_space
-from symcons.bayes.projection.likelihood import Likelihood, Separated, inside
+from symcons.bayes.projection.likelihood import Likelihood, Separated
 from symcons.bayes.projection.points import Point, vanishes
 from symcons.bayes.projection.ranges import INFINITE, Range
 from symcons.bayes.projection.risk import average_statistics
-from symcons.bayes.projection.support import Piece, hull, outside
+from symcons.bayes.projection.support import Piece, hull, inside, outside
 from symcons.bayes.projection.truth import Truth
 from symcons.bayes.several.plane import Plane, Rectangle, Spot
 from symcons.bayes.several.product import ProductPrior
@@ -31,7 +31,14 @@ NOT_SUPPORTED = "with two parameters, the model must be a full exponential famil
 
 class PairAnalysis(Analysis):
     @in_balls
-    def __init__(self, model: Distribution, prior: ProductPrior, truth: Distribution, eps: Mapping[str, Fraction], own_test: ExponentialTest | None) -> None:
+    def __init__(
+        self,
+        model: Distribution,
+        prior: ProductPrior,
+        truth: Distribution,
+        eps: Mapping[str, Fraction],
+        own_test: ExponentialTest | None,
+    ) -> None:
         super().__init__(model, prior, truth, eps, own_test)
         check_parameter_space(model, prior.supports)
         self.names, self.data = list(prior.supports), Truth(truth)
@@ -47,7 +54,12 @@ class PairAnalysis(Analysis):
     @cached_property
     def form(self) -> Separated:
         likelihood, form = self.likelihood, self.likelihood.separated
-        if form is None or len(form.natural) != 2 or likelihood.moves or any(side.integers for box in self.boxes for side in box):
+        if (
+            form is None
+            or len(form.natural) != 2
+            or likelihood.moves
+            or any(side.integers for box in self.boxes for side in box)
+        ):
             raise Undecided(NOT_SUPPORTED)
         slopes = sympy.Matrix(form.natural).jacobian(list(likelihood.symbols.values()))
         if not (_whole_space(self.model) or (not slopes.free_symbols and slopes.det() != 0)):
@@ -92,7 +104,12 @@ class PairAnalysis(Analysis):
         """What is left of the boxes without the projections' neighbourhoods. The results may overlap."""
         for place in self.places:
             gaps = {self.names.index(name): (place[name] + -eps, place[name] + eps) for name, eps in self.eps.items()}
-            boxes = [(*box[:axis], side, *box[axis + 1 :]) for box in boxes for axis, gap in gaps.items() for side in outside([box[axis]], [gap])]
+            boxes = [
+                (*box[:axis], side, *box[axis + 1 :])
+                for box in boxes
+                for axis, gap in gaps.items()
+                for side in outside([box[axis]], [gap])
+            ]
         return list(boxes)
 
     @cached_property
@@ -111,12 +128,18 @@ class PairAnalysis(Analysis):
     def _constructed_tests(self) -> list[ExponentialTest]:
         """The log-likelihood is concave, so beyond the neighbourhood's edges it is no higher than on them."""
         place = self.places[0]
-        sides = [side.within(place[name] + -self.eps[name], place[name] + self.eps[name]) if name in self.eps else side for name, side in self.likelihood.spans.items()]
+        sides = [
+            side.within(place[name] + -self.eps[name], place[name] + self.eps[name]) if name in self.eps else side
+            for name, side in self.likelihood.spans.items()
+        ]
         neighbourhood = tuple(side for side in sides if side)
 
         def margin(means: list[Any]) -> arb:
             plane = Plane(self.likelihood, self.form, means, self._means[1])
-            return _least(plane.on_edges(neighbourhood)).low - plane.value([point.range for point in self.spots[0].points]).high
+            return (
+                _least(plane.on_edges(neighbourhood)).low
+                - plane.value([point.range for point in self.spots[0].points]).high
+            )
 
         return moment_test(self.form, self.likelihood.x, self.data, *self._means, margin)
 
@@ -128,7 +151,10 @@ class PairAnalysis(Analysis):
             radii = [self.eps.get(name, Fraction(1)) * Fraction(2, 3) ** step for name in self.names]
             box = [side.within(point + -r, point + r) or side for side, point, r in zip(home, centre, radii)]
             slopes = [self.plane.value([side.range for side in box], slope).ball for slope in self.plane.gradient]
-            if sum(abs(slope * (side.range.ball - point.ball)) for slope, side, point in zip(slopes, box, centre)) < level:
+            if (
+                sum(abs(slope * (side.range.ball - point.ball)) for slope, side, point in zip(slopes, box, centre))
+                < level
+            ):
                 return self.prior.mass(dict(zip(self.names, box)))
         raise Undecided("no set of small divergence was found around the projection")
 
@@ -141,7 +167,11 @@ def _whole_space(model: Distribution) -> dict[str, Piece] | None:
     """Each symbol's range, when the two map one to one onto two parameters of a built-in family."""
     if not isinstance(model, Named):
         return None
-    positive = {left.name for left, op, right in family_constraints(model.family) if isinstance(left, Var) and op == ">" and right == Num(Fraction(0))}
+    positive = {
+        left.name
+        for left, op, right in family_constraints(model.family)
+        if isinstance(left, Var) and op == ">" and right == Num(Fraction(0))
+    }
     constrained = {left.name for left, _, _ in family_constraints(model.family) if isinstance(left, Var)}
     spans, endless = {}, Point.of(sympy.oo)
     for key, term in model.parameters.items():

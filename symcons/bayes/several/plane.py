@@ -56,7 +56,9 @@ class Plane:
         for axis in (0, 1):
             across, whole = box[1 - axis], self.space[1 - axis]
             for end in [across.low] if across.is_atom else [across.low, across.high]:
-                for minimum in minima(line := self._line(axis, end), [box[axis]]) if whole.low < end < whole.high else ():
+                for minimum in (
+                    minima(line := self._line(axis, end), [box[axis]]) if whole.low < end < whole.high else ()
+                ):
                     point = recognised_zero(line, minimum.point) if exactly else minimum.point
                     spots.append(Spot((point, end) if axis == 0 else (end, point), minimum.value))
         return spots
@@ -124,7 +126,9 @@ class Plane:
             plain, squared = (simplest(p.below, p.above) for p in (point, square))
             root = sympy.sqrt(sympy.Rational(squared)) * (1 if plain > 0 else -1) if _is_simple(squared) else None
             guesses.append(sympy.Rational(plain) if _is_simple(plain) else root)
-        if None not in guesses and all(vanishes(slope.subs(dict(zip(self.symbols, guesses)))) for slope in self.gradient):
+        if None not in guesses and all(
+            vanishes(slope.subs(dict(zip(self.symbols, guesses)))) for slope in self.gradient
+        ):
             return tuple(map(Point.of, guesses))
         return tuple(points)
 

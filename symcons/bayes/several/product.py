@@ -28,9 +28,15 @@ class ProductPrior:
         free = {name for name, law in self.factors.items() if not law.symbols}
         for name, law in self.factors.items():
             if law.symbols - free:
-                raise InputError(f"the prior of {name} needs a number in place of {', '.join(sorted(law.symbols - free))}")
-            if law.symbols and not (isinstance(law, Named) and law.normalised and not law.discrete and not variables(law.low, law.high)):
-                raise InputError(f"a prior of {name} that depends on another parameter must be a built-in density with a fixed range")
+                raise InputError(
+                    f"the prior of {name} needs a number in place of {', '.join(sorted(law.symbols - free))}"
+                )
+            if law.symbols and not (
+                isinstance(law, Named) and law.normalised and not law.discrete and not variables(law.low, law.high)
+            ):
+                raise InputError(
+                    f"a prior of {name} that depends on another parameter must be a built-in density with a fixed range"
+                )
         supports = {name: support(law) for name, law in self.factors.items()}
         for law in self.factors.values():
             check_parameter_space(law, supports)
@@ -41,12 +47,16 @@ class ProductPrior:
         total = arb(1)
         for name, law in self.factors.items():
             if isinstance(law, Named) and law.symbols:
-                sides = {sympy.Symbol(key): piece.range for key, piece in box.items()} | {sympy.Symbol(law.variable): box[name].range}
+                sides = {sympy.Symbol(key): piece.range for key, piece in box.items()} | {
+                    sympy.Symbol(law.variable): box[name].range
+                }
                 total *= bounds(to_sympy(law.density), sides).low * (box[name].high.ball - box[name].low.ball)
             else:
                 total *= mass_on(law, [box[name]], 6)
         return total
 
     def math(self) -> Math:
-        parts = [(Math("; ", r",\ "), symbol(name), Math(" ~ ", r" \sim "), law.math()) for name, law in self.factors.items()]
+        parts = [
+            (Math("; ", r",\ "), symbol(name), Math(" ~ ", r" \sim "), law.math()) for name, law in self.factors.items()
+        ]
         return joined(*[part for factor in parts for part in factor][1:])

@@ -1,0 +1,98 @@
+"""The total of a density that is typed without its constant, as a function of the parameters."""
+
+from collections.abc import Mapping
+from functools import cache
+from itertools import islice
+from typing import Any
+
+import sympy
+
+from proofs_check.terms import Var, subterms
+from symcons.bayes.projection.ranges import WHOLE, Range, bounds
+from symcons.bayes.projection.signs import probes
+from symcons.bayes.projection.support import Piece, inside
+from symcons.calculus.expectations import closed_integral, closed_sum
+from symcons.distributions.laws import Scalar
+from symcons.errors import InputError, Undecided
+from symcons.notation.symbolic import from_sympy, to_sympy
+from symcons.numerics.integrals import rough_total
+from symcons.numerics.tails import Divergent
+
+BITS = 130
+OUTSIDE = "the prior has mass outside the parameter space"
+
+
+def normalising_constant(law: Scalar, spans: Mapping[str, Piece]) -> Any:
+    """In plain symbols. Where a closed form is missing, or has a hole, the total is integrated numerically."""
+    if law.normalised:
+        return sympy.S.One
+    given = [hypothesis for name, span in spans.items() for hypothesis in inside(name, span)]
+    try:
+        total = (closed_sum if law.discrete else closed_integral)(
+            law.density, Var(law.variable), law.low, law.high, given, timeout=2
+        )
+    except Undecided:
+        if len(law.symbols) != 1:
+            raise
+        return _numerical(law, None, spans)
+    branches = [value for value, _ in total.args] if total.is_Piecewise else [total]
+    if any(branch.has(sympy.oo) for branch in branches):
+        raise InputError(
+            f"{OUTSIDE}: {law} has no finite total" + (f" unless {total.args[0].cond}" if total.is_Piecewise else "")
+        )
+    if len(branches) == 1:
+        return total
+    if len(law.symbols) != 1:
+        raise Undecided(f"the total of {law} has several cases")
+    has_only_holes = all(isinstance(part, sympy.Ne) for part in sympy.And.make_args(total.args[0].cond))
+    return _numerical(law, branches[0] if has_only_holes else None, spans)
+
+
+def _numerical(law: Scalar, closed: Any, spans: Mapping[str, Piece]) -> Any:
+    (name,) = law.symbols
+    if Var(name) in (*subterms(law.low), *subterms(law.high)):
+        raise Undecided(f"the total of {law} has no closed form that was found")
+    theta = sympy.Symbol(name)
+    for point in islice(probes(spans[name]), 7 * (closed is None)):
+        try:
+            rough_total(law.density, law.variable, law.low, law.high, {name: point.ball}, 8, law.discrete)
+        except Divergent:
+            raise InputError(f"{OUTSIDE}: {law} has no finite total at {name} = {point.math().text}") from None
+    return _total_function(law, to_sympy(law.density), closed, theta, positive=True)(theta)
+
+
+def _total_function(law: Scalar, kernel: Any, closed: Any, theta: Any, positive: bool | None = None) -> Any:
+    """A SymPy function that can be differentiated, and that `bounds` can enclose."""
+
+    @cache
+    def derivative() -> Any:
+        return _total_function(law, kernel.diff(theta), None if closed is None else closed.diff(theta), theta)
+
+    class Total(sympy.Function):
+        is_positive = positive
+
+        def fdiff(self, argindex: int = 1) -> Any:
+            return derivative()(*self.args)
+
+        @staticmethod
+        def enclose(where: Range) -> Range:
+            value = WHOLE if closed is None else bounds(closed, {theta: where})
+            if not where.finite or (value.finite and value.ball.rel_accuracy_bits() > BITS - 30):
+                return value
+            try:
+                return Range.of(
+                    rough_total(
+                        from_sympy(kernel),
+                        law.variable,
+                        law.low,
+                        law.high,
+                        {theta.name: where.ball},
+                        BITS,
+                        law.discrete,
+                    )
+                )
+            except Undecided:
+                return value
+
+    Total.__name__ = f"Total{id(Total)}"  # SymPy tells functions apart by name
+    return Total
