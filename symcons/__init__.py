@@ -36,6 +36,7 @@ _PUBLIC = {
     "calculus.checked": "distribution Density Mass Mixture PointMass",
     "calculus.total_variation": "total_variation",
     "calculus.chernoff_information": "chernoff_information",
+    "prover.thresholds": "threshold",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
