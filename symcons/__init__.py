@@ -37,6 +37,7 @@ _PUBLIC = {
     "calculus.total_variation": "total_variation",
     "calculus.chernoff_information": "chernoff_information",
     "prover.thresholds": "threshold",
+    "results.threshold": "Threshold",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
