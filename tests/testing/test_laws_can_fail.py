@@ -25,7 +25,7 @@ def coins():
             COIN, f"Mixture([1/2, 1/2], [PointMass({near}), PointMass({far})])", f"Bernoulli({truth})",
             centre=truth, eps=0.15, n=n, atoms=2,
         )
-        for truth, near, far in [(0.5, 0.5, 0.99), (0.1, 0.1, 0.9), (0.5, 0.3, 0.2), (0.5, 0.4, 0.9), (0.1, 0.01, 0.005)]
+        for truth, near, far in [(0.5, 0.5, 0.99), (0.1, 0.1, 0.9), (0.5, 0.3, 0.2), (0.5, 0.4, 0.9), (0.1, 0.02, 0.01)]
         for n in (1, 4, 40)
     ]  # fmt: skip
 
