@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 
 from proofs_check.factoring import factor
@@ -179,6 +180,8 @@ def logarithms(goal: Goal) -> Iterator[Move]:
         yield from _compare(goal, groups[0], "log", 0 if nested else 1)
     elif len(groups) > 2:
         signs = [likely_sign(group, goal.region) for group in groups]
+        if set(signs) == {POSITIVE} and goal.signs != ZERO:
+            yield combine([Fact(groups[0], goal.signs)], *([Fact(group, NONNEGATIVE)] for group in groups[1:]))
         for group, sign in zip(groups, signs):
             if sign and signs.count(sign) == 1:
                 yield from _compare(goal, group, "log", 0 if nested else 2)
@@ -205,8 +208,17 @@ def exponentials(goal: Goal) -> Iterator[Move]:
 
 def _radicals(poly: Poly) -> list[Atom]:
     half = Fraction(1, 2)
-    found = {a for m in poly.terms for a, e in m if e % 1 == half and a.head != "exp" and a.names}
+    found = {a for m in poly.terms for a, e in m if e % 1 == half and a.head != "exp" and (a.names or not poly.names)}
     return sorted(found, key=lambda atom: (-len(atom), atom))
+
+
+def outer_radical(goal: Goal) -> Iterator[Move]:
+    """Square away the root of a transcendental expression before anything else is done to it."""
+    for atom in _radicals(goal.poly)[:1]:
+        if any(inner.head not in ("var", "group") and inner.names for arg in atom.args for inner in arg.atoms):
+            part = Poly((m, c) for m, c in goal.poly.terms.items() if dict(m).get(atom, 0) % 1)
+            if len(part.terms) == 1 and len(goal.poly.terms) <= 4 and atom.head == "group":
+                yield from (replace(move, free=True) for move in _compare(goal, part, "power", 0, 2))
 
 
 def squares(goal: Goal) -> Iterator[Move]:

@@ -1,5 +1,6 @@
 """The search for a point at which a goal fails. The checker confirms each candidate on the statement as typed."""
 
+import itertools
 import math
 import random
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ from symcons.prover.analysis import slope_of
 from symcons.prover.descent import descend
 from symcons.prover.samples import NOISE, SIMPLE, Spot, draws, margin, measured
 from symcons.prover.solving import roots
+from symcons.prover.writing import exponent_of
 
 Point = dict[str, Poly]  # a constant for each variable
 DECADES = (
@@ -116,7 +118,7 @@ class Hunt:
         """For each variable: edges, zeros of the parts of the goal, and stationary points."""
         goal = self.goal
         inner = [arg for atom, _ in goal.poly.powers for arg in atom.args]
-        exponents = [_exponent(monomial) for monomial in goal.poly.terms]
+        exponents = [exponent_of(monomial) for monomial in goal.poly.terms]
         polys = list(dict.fromkeys([goal.poly, *(fact.poly for fact in goal.region.facts), *inner, *exponents]))[:30]
         marks: dict[str, list[Poly]] = {}
         for name in sorted(self.names):
@@ -214,14 +216,21 @@ class Hunt:
                     raise
                 except InvalidCertificate:
                     return None
-                if whole and not point and chance.random() < 0.7:
-                    value = constant(round(1.5 ** chance.uniform(0, 12)))
-                elif name in extreme:
+                if name in extreme:
                     value += raised(TEN, chance.choice(DECADES[:-2]) * (1 if whole else chance.choice((-1, -1, 1)))) * chance.choice((-1, 1))  # fmt: skip
                 if not value.is_rational or side.meet(type(side).point(value.offset)).signs:
                     break
             point[name] = value
         return point
+
+    def lattice(self) -> Iterator[Point]:
+        """For two integers: each small value of one, with the other where the goal or its derivative vanishes."""
+        if len(self.names) == 2 and self.names <= self.goal.region.integers:
+            for (name, other), count in itertools.product(itertools.permutations(sorted(self.names)), range(-20, 200)):
+                for mark in self.landmarks[other][:3]:
+                    if math.isfinite(at := measured(mark, {name: float(count)})[0]):
+                        point = {name: constant(count), other: constant(round(at))}
+                        yield from [point] * self._look(point)
 
     def subdivided(self) -> Iterator[Point]:
         """Where subdivision gets stuck, which finds a dip however narrow."""
@@ -245,7 +254,3 @@ class Hunt:
 
 
 _PLAIN = [constant(Fraction(value)) for value in SIMPLE]
-
-
-def _exponent(monomial: tuple) -> Poly:
-    return sum((a.args[0] * fmpq(*e.as_integer_ratio()) for a, e in monomial if a.head == "exp"), NOUGHT)

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 
 from proofs_check.factoring import vanishes
 from proofs_check.polynomials import Poly
-from proofs_check.regions import Goal
+from proofs_check.regions import Fact, Goal
 from proofs_check.replay import Step
-from proofs_check.signs import ZERO
+from proofs_check.signs import NONZERO, OPS, Signs, flipped
 from proofs_check.terms import Relation, Term, Var, lift
 from symcons.notation.typesetting import Math, math
-from symcons.prover.writing import balanced, factored
+from symcons.prover.writing import balanced, factored, tidied, written
 from symcons.results.blocks import Block, Inline, Items, Paragraph
 
 Words = list[Inline]
@@ -31,27 +31,56 @@ def listed(items: Sequence[Sequence[Inline]]) -> Words:
     return words
 
 
-def argument(steps: list[Step]) -> list[Block]:
-    """A numbered list, since deep nesting reads badly. A step refers to the later ones on which it rests."""
+def chained(links: list[Relation]) -> list[Math]:
+    """Links that follow on from one another, as one formula."""
+    chains: list[Math] = []
+    for before, link in zip([None, *links], links):
+        whole, left = math(link), math(link.left)
+        if before and before.right == link.left and before.op[0] == link.op[0]:
+            start = chains.pop()
+            whole = Math(start.text + whole.text[len(left.text) :], start.latex + whole.latex[len(left.latex) :])
+        chains.append(whole)
+    return chains
+
+
+def argument(steps: list[Step], claim: list[Relation]) -> list[Block]:
+    """The main argument, then numbered steps on which it rests, since deep nesting reads badly."""
     teller = _Teller()
-    openings = [teller.support(step) for step in steps]
-    items = []
+    conditions, links = steps[: -len(claim)], steps[-len(claim) :]
+    blocks: list[Block] = []
+    for step, link in zip(links, claim):
+        words = ["it holds ", *_evidence(step.goal)] if step.rule == "evident" else teller.reason(step)
+        opening = ["For ", math(link), ": ", *words] if len(claim) > 1 else [str(words[0]).capitalize(), *words[1:]]
+        blocks.append(Paragraph(*opening, "."))
+    if conditions:
+        blocks.append(Paragraph("Both sides are defined, by ", *teller.by(*conditions), "."))
+    items: list[list[Block]] = []
     while len(items) < len(teller.queue):
         step = teller.queue[len(items)]
         items.append([Paragraph(*_stated(step.goal), ": ", *teller.reason(step), ".")])
-    lead = [Paragraph("It follows from ", *listed(openings), ".")] if len(steps) > 1 or not items else []
-    if len(steps) == 1 and not items:
-        lead = [Paragraph("It holds ", *_evidence(steps[0].goal), ".")]
-    return [*lead, Items(items, numbered=True)] if len(items) > 1 else [*lead, *(item[0] for item in items)]
+    return blocks + [Items(items, numbered=True)] * bool(items)
 
 
-def _relation(poly: Poly, signs: int) -> Math:
-    return math(balanced(poly, signs))
+def _relation(poly: Poly, signs: Signs) -> Math:
+    has_logs = sum(atom.head == "log" for atom in poly.atoms) > 1
+    return math(Relation(tidied(poly), OPS[signs], lift(0)) if has_logs else balanced(poly, signs))
 
 
 def _stated(goal: Goal) -> Words:
-    facts = [[_relation(*fact)] for fact in goal.region.facts if fact.poly.names & goal.poly.names]
-    return [_relation(goal.poly, goal.signs), *([" for ", *listed(facts)] if facts else [])]
+    """With the facts on its variables; two bounds on one term make a chain."""
+    facts: dict[Poly, list[Fact]] = {}
+    for fact in goal.region.facts:
+        if fact.poly.names & goal.poly.names:
+            facts.setdefault(fact.poly.core[1], []).append(fact)
+    conditions = [words for core, group in facts.items() for words in _bounds(core, group)]
+    return [_relation(goal.poly, goal.signs), *([" for ", *listed(conditions)] if conditions else [])]
+
+
+def _bounds(core: Poly, facts: list[Fact]) -> list[Words]:
+    if len(facts) != 2 or not core.atom or any(fact.signs == NONZERO for fact in facts):
+        return [[_relation(*fact)] for fact in facts]
+    (low, below), (high, above) = ((written(core - f.poly * f.poly.core[0]), OPS[flipped(f.signs)]) for f in facts)
+    return [[*chained([Relation(low, below, written(core)), Relation(written(core), above, high)])]]
 
 
 def _evidence(goal: Goal) -> Words:
@@ -107,14 +136,17 @@ class _Teller:
     def monotone(self, step: Step, value: Step, slope: Step) -> Words:
         name, end, side = (step.arguments[key] for key in ("name", "end", "side"))
         start = self.end(name, end, side, value)
-        sign = SIGN_WORDS[step.arguments["slope"]]
-        return [
-            *start,
-            ", and the derivative of the difference in ",
-            math(Var(name)),
-            f" is {sign}, by ",
-            *self.by(slope),
-        ]
+        op = step.arguments["slope"]
+        rate = self.rate(name, -slope.goal.poly if op[0] == "<" else slope.goal.poly)
+        return [*start, *rate, f"is {SIGN_WORDS[op]}", *self.unless_evident(slope)]
+
+    def rate(self, name: str, slope: Poly) -> Words:
+        shown = factored(slope) if len(slope.terms) > 1 else None
+        return [", and the derivative of the difference in ", math(Var(name)), ", ", math(shown or tidied(slope)), ", "]
+
+    def unless_evident(self, *steps: Step) -> Words:
+        hard = [step for step in steps if step.rule != "evident"]
+        return [", by ", *self.by(*hard)] if hard else []
 
     def concave(self, step: Step, low: Step, high: Step, bend: Step) -> Words:
         name, weight = step.arguments["name"], step.arguments["weight"]
@@ -135,21 +167,24 @@ class _Teller:
         if words := self._two_sided(step, branches):
             return words
         term, ops = step.arguments["term"], step.arguments["ops"]
-        conditions = [math(Relation(term, op, lift(0))) for op in ops]
-        return ["by cases: ", *listed([[*self.by(b), " where ", c] for c, b in zip(conditions, branches)])]
+        words: Words = ["by cases"]
+        for index, (op, branch) in enumerate(zip(ops, branches)):
+            outcome: Words = [" does not occur"] if branch.goal.region.bounds is None else [" by ", *self.by(branch)]
+            words += ["; " if index else ": ", math(Relation(term, op, lift(0))), *outcome]
+        return words
 
     def _two_sided(self, step: Step, branches: Sequence[Step]) -> Words:
         """The derivative rule on both sides of one anchor, in one sentence."""
         if len(branches) != 2 or any(b.rule != "monotone" or len(b.premises) != 2 for b in branches):
             return []
         first, second = (branch.arguments for branch in branches)
-        if (first["name"], first["end"]) != (second["name"], second["end"]) or step.goal.signs == ZERO:
+        if (first["name"], first["end"]) != (second["name"], second["end"]) or first["slope"][0] != ">":
             return []
         start = self.end(first["name"], first["end"], first["side"], branches[0].premises[0])
         other = branches[1].premises[0]
         slopes = [branch.premises[1] for branch in branches] + [other] * (other.rule != "evident")
-        middle = [", and the derivative of the difference in ", math(Var(first["name"])), " has the sign of "]
-        return [*start, *middle, math(step.arguments["term"]), ", by ", *self.by(*slopes)]
+        rate = self.rate(first["name"], slopes[0].goal.poly)
+        return [*start, *rate, "has the sign of ", math(step.arguments["term"]), *self.unless_evident(*slopes)]
 
     def factors(self, step: Step, *parts: Step) -> Words:
         product = factored(step.goal.poly)
@@ -167,7 +202,7 @@ class _Teller:
         function, power = step.arguments["function"], step.arguments["power"]
         action = {"log": "take logarithms of", "exp": "exponentiate"}.get(function, "square" if power == 2 else "")
         action = f"{action} both sides" if action else f"raise both sides to the power {power}"
-        return ["with ", math(step.arguments["left"]), f" alone on one side, {action}; then use ", *self.by(rest)]
+        return [f"{action}, with ", math(step.arguments["left"]), " alone on one; then use ", *self.by(rest)]
 
     def assigned(self, step: Step, rest: Step) -> Words:
         equation = math(Relation(Var(step.arguments["name"]), "==", step.arguments["value"]))

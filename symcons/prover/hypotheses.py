@@ -22,6 +22,11 @@ def _ties(goal: Goal) -> list[Fact]:
     return [fact for fact in facts if not (atom := fact.poly.core[1].atom) or atom.head != "var"]
 
 
+def _constraints(goal: Goal) -> list[Fact]:
+    """The ties that do not seem to follow from the other facts."""
+    return [fact for fact in _ties(goal) if seen_signs(fact.poly, goal.region.without(fact)) & ~fact.signs]
+
+
 def cancellations(goal: Goal) -> Iterator[Move]:
     """goal = ratio * fact + rest, where the ratio is nonnegative and the rest has lost an atom."""
     seen = set()
@@ -69,16 +74,16 @@ def _restatements(fact: Fact, goal: Goal) -> Iterator[Poly]:
 
 
 def restatements(goal: Goal) -> Iterator[Move]:
+    """As cases, of which the second contradicts the fact. To bound a variable by a constant is free."""
     for fact in _ties(goal):
-        if len(factor(fact.poly)[1]) == 1 or len(fact.poly.terms) == 2:
-            for poly in _restatements(fact, goal):
-                if not goal.region.shows(poly, fact.signs):
-                    yield have(poly, fact.signs, cost=0)
+        for poly in _restatements(fact, goal) if len(factor(fact.poly)[1]) == 1 or len(fact.poly.terms) <= 3 else ():
+            if not goal.region.shows(poly, fact.signs):
+                yield split(poly, goal.region, (fact.signs, ANY ^ fact.signs), free=len(poly.names) == 1)
 
 
 def contraposition(goal: Goal) -> Iterator[Move]:
     """Suppose that the goal fails, and contradict a hypothesis."""
-    if any(len(fact.poly.terms) > 2 or size(fact.poly) > 6 for fact in _ties(goal)):
+    if any(len(fact.poly.terms) > 2 or size(fact.poly) > 6 for fact in _constraints(goal)):
         yield split(goal.poly, goal.region, (goal.signs, ANY ^ goal.signs), cost=3, then=emptiness)
 
 

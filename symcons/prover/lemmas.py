@@ -1,68 +1,105 @@
-"""Replace logarithms and exponentials by tangent lines. The tangent inequality is proved in its turn, in general."""
+"""Replace logarithms, powers and radicals by simpler bounds. Each bound is proved in its turn, in general."""
 
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
+from typing import NamedTuple
 
 from flint import fmpq
 
-from proofs_check.polynomials import NOUGHT, Poly, total
+from proofs_check.polynomials import Poly, single, total
 from proofs_check.regions import Fact, Goal
 from proofs_check.scopes import Scope, condition
 from proofs_check.signs import NONNEGATIVE, POSITIVE
 from symcons.prover.algebra import by_exponential
-from symcons.prover.moves import Move, combine, likely_sign
+from symcons.prover.moves import Move, combine, declining, likely_sign
 from symcons.prover.samples import looks_false
-from symcons.prover.writing import of_atom, written
+from symcons.prover.writing import exponent_of, log_groups, of_atom, written
 
-LOGARITHM = condition("u - 1 - log(u) >= 0"), [condition("u > 0")]
-EXPONENTIAL = condition("exp(u) - 1 - u >= 0"), []
-Use = tuple[Poly, tuple, Poly]  # a nonnegative weight, a lemma, and the value of its variable
-
-
-def _log_groups(poly: Poly) -> list[tuple[Poly, Poly]]:
-    """Weights, each with the sum of the logarithms that it multiplies: p log(p) - p log(q) is p log(p/q)."""
-    groups: dict[Poly, Poly] = {}
-    for atom in poly.atoms:
-        if atom.head == "log" and (weight := poly.linear_in(atom)[0]) and atom.names:
-            scale, weight = weight.primitive
-            groups[weight] = groups.get(weight, NOUGHT) + of_atom(atom) * scale
-    return [(weight * abs(logs.primitive[0]), logs * (1 / abs(logs.primitive[0]))) for weight, logs in groups.items()]
+# Each is a claim, then its hypotheses.
+LOGARITHM = "u - 1 - log(u) >= 0", "u > 0"
+EXPONENTIAL = ("exp(u) - 1 - u >= 0",)
+CONCAVE_POWER = "1 + v*(u - 1) - u^v >= 0", "u > 0", "v >= 0", "v <= 1"
+CONVEX_POWER = "u^v - 1 - v*(u - 1) >= 0", "u > 0", "v >= 1"
+ARITHMETIC_MEAN = "(u + v)/2 - sqrt(u)*sqrt(v) >= 0", "u >= 0", "v >= 0"
+HARMONIC_MEAN = "sqrt(u)*sqrt(v) - 2*u*v/(u + v) >= 0", "u >= 0", "v >= 0", "u + v > 0"
 
 
-def _uses(goal: Goal) -> Iterator[list[Use]]:
-    scope = Scope(goal.region)
-    signed = [(weight, logs, likely_sign(weight, goal.region)) for weight, logs in _log_groups(goal.poly)]
-    signed = [(w, logs) if sign == POSITIVE else (-w, -logs) for w, logs, sign in signed if sign and logs.bits <= 3]
-    for chosen in ([signed] + [[group] for group in signed] * (1 < len(signed) <= 3)) if signed else ():
-        for root in (1, 2):  # log(u) = -r log(u^(-1/r)) >= r (1 - u^(-1/r))
-            yield [(weight * root, LOGARITHM, scope.exp(logs * fmpq(-1, root))) for weight, logs in chosen]
-    rising = []
+class Use(NamedTuple):
+    """A nonnegative weight times the left side of a lemma, at values for u and v."""
+
+    weight: Poly
+    lemma: tuple[str, ...]
+    values: tuple[Poly, ...]
+
+
+def _of_logarithms(goal: Goal) -> Iterator[list[Use]]:
+    """log(x) = -r log(x^(-1/r)) >= r (1 - x^(-1/r)), for all the logarithms or for one."""
+    groups = [(weight, logs, likely_sign(weight, goal.region)) for weight, logs in log_groups(goal.poly)]
+    signed = [(w, logs) if sign == POSITIVE else (-w, -logs) for w, logs, sign in groups if sign and logs.bits <= 3]
+    for chosen in [signed, *([group] for group in signed if 1 < len(signed) <= 3)]:
+        for r in (1, 2):
+            yield [Use(w * r, LOGARITHM, (Scope(goal.region).exp(logs * fmpq(-1, r)),)) for w, logs in chosen]
+
+
+def _of_powers(goal: Goal) -> Iterator[list[Use]]:
+    """Tangents to exponentials at 0, and to powers at 1."""
+    scope, exponentials, powers = Scope(goal.region), [], []
     for group in by_exponential(goal.poly):
-        powers = [(a, Fraction(e)) for a, e in next(iter(group.terms)) if a.head == "exp" and a.names]
-        exponent = total(atom.args[0] * fmpq(*e.as_integer_ratio()) for atom, e in powers)
-        if exponent and likely_sign(weight := group * scope.exp(-exponent), goal.region) == POSITIVE:
-            rising.append((weight, EXPONENTIAL, exponent))
-    if rising:
-        yield rising
+        exponent = exponent_of(tuple(power for power in next(iter(group.terms)) if power[0].names))
+        weight = group * scope.exp(-exponent)
+        sign = likely_sign(weight, goal.region) if exponent else 0
+        exponentials += [Use(weight, EXPONENTIAL, (exponent,))] * (sign == POSITIVE)
+        for count, logs in log_groups(exponent) if sign else ():
+            count, logs = (count, logs) if goal.region.shows(count, NONNEGATIVE) else (-count, -logs)
+            if count * logs == exponent:
+                size, lemma = (weight, CONVEX_POWER) if sign == POSITIVE else (-weight, CONCAVE_POWER)
+                powers.append(Use(size, lemma, (scope.exp(logs), count)))
+    yield from (exponentials, powers)
 
 
-def tangents(goal: Goal) -> Iterator[Move]:
-    if len(goal.poly.names) < 2:
-        return
-    for uses in _uses(goal):
-        scope = Scope(goal.region)
-        gaps = [scope.fact(claim, {"u": value}).poly for _, (claim, _), value in uses]
-        rest = goal.poly - total(weight * gap for (weight, _, _), gap in zip(uses, gaps))
-        if not scope.premises and not looks_false(Goal(goal.region, rest, goal.signs)):
-            products = [[Fact(weight, NONNEGATIVE), Fact(gap, NONNEGATIVE)] for (weight, _, _), gap in zip(uses, gaps)]
-            yield from _instances(uses, combine(*products, [Fact(rest, goal.signs)]), goal)
+def _of_radicals(goal: Goal) -> Iterator[list[Use]]:
+    """A geometric mean lies between the harmonic and the arithmetic one."""
+    weights: dict[tuple[Poly, ...], Poly] = {}
+    for monomial, coefficient in goal.poly.terms.items():
+        roots = [atom for atom, e in monomial if e % 1 == Fraction(1, 2) and atom.head != "exp" and atom.names]
+        if len(roots) == 2:
+            rest = tuple((a, e - Fraction(1, 2) if a in roots else e) for a, e in monomial)
+            weight = single(tuple((a, int(e) if a in roots else e) for a, e in rest if e)) * coefficient
+            values = tuple(atom.args[0] if atom.head == "group" else of_atom(atom) for atom in roots)
+            weights[values] = total([weights.get(values, Poly()), weight])
+    signs = {values: likely_sign(weight, goal.region) for values, weight in weights.items()}
+    yield [
+        Use(weight, HARMONIC_MEAN, values) if signs[values] == POSITIVE else Use(-weight, ARITHMETIC_MEAN, values)
+        for values, weight in weights.items()
+        if signs[values]
+    ]
+
+
+def bounds(goal: Goal) -> Iterator[Move]:
+    for source in (_of_logarithms, _of_powers, _of_radicals) if len(goal.poly.names) > 1 else ():
+        with declining():
+            for uses in filter(None, source(goal)):
+                yield from _using(uses, goal)
+
+
+def _using(uses: list[Use], goal: Goal) -> Iterator[Move]:
+    scope, products = Scope(goal.region), []
+    for weight, lemma, values in uses:
+        gap, *given = (scope.fact(condition(text), dict(zip("uv", values))) for text in lemma)
+        if any(looks_false(Goal(goal.region, *hypothesis)) for hypothesis in given):
+            return
+        products.append([Fact(weight, NONNEGATIVE), gap])
+    rest = goal.poly - total(weight.poly * gap.poly for weight, gap in products)
+    if not looks_false(Goal(goal.region, rest, goal.signs)):
+        yield from _instances(uses, combine(*products, [Fact(rest, goal.signs)]), goal)
 
 
 def _instances(uses: list[Use], last: Move, goal: Goal) -> Iterator[Move]:
     if not uses:
         yield last
         return
-    _, (claim, given), value = uses[0]
-    arguments = {"claim": claim, "given": given, "names": ["u"], "values": [written(value)]}
-    yield Move("instance", arguments, then=partial(_instances, uses[1:], last))
+    claim, *given = map(condition, uses[0].lemma)
+    values = list(map(written, uses[0].values))
+    arguments = {"claim": claim, "given": given, "names": list("uv")[: len(values)], "values": values}
+    yield Move("instance", arguments, free=True, then=partial(_instances, uses[1:], last))

@@ -10,7 +10,7 @@ from proofs_check.regions import Goal
 from proofs_check.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO
 from symcons.prover.analysis import slope_of
 from symcons.prover.moves import Move, split
-from symcons.prover.samples import as_float, margin, measured, spots_of
+from symcons.prover.samples import as_float, margin, measured, meets, spots_of
 from symcons.prover.solving import roots
 
 TOUCH = 1e-14  # a margin below this is taken for a zero
@@ -40,7 +40,7 @@ def subdivisions(goal: Goal) -> Iterator[Move]:
             yield Move("subdivision", {"order": 4 if len(names) == 1 else 2, "pieces": pieces}, cost + len(names) - 1)
 
 
-def simplest_between(low: float, high: float) -> Fraction:
+def simplest_between(low: float | Fraction, high: float | Fraction) -> Fraction:
     """The fraction with the least denominator in a closed interval."""
     if low <= 0 <= high:
         return Fraction()
@@ -85,7 +85,8 @@ def cuts(goal: Goal) -> Iterator[Move]:
     if (slope := slope_of(goal, name)) is None:
         return
     x, (start, stop) = variable(name), _ends(goal, name)
-    turns = _turns(slope, name, _grid(start, stop))
+    facts = [fact for fact in goal.region.facts if fact.poly.names == {name} and fact.poly.core[1] != x]
+    turns = _turns(slope, name, [at for at in _grid(start, stop) if all(meets(fact, {name: at}) for fact in facts)])
     if (zero := _inner_zero(goal, name, slope, turns)) is not None:
         yield split(x - zero, goal.region, SIDES, final=True)
         return
@@ -96,13 +97,13 @@ def cuts(goal: Goal) -> Iterator[Move]:
             brackets.append((turn, turn + math.copysign(abs(turn) / 2 + 1, end)))
         elif not abs(margin(goal.poly, {name: end})) > TOUCH:
             brackets.append((end + (turn - end) * 0.3, end + (turn - end) * 0.6))
-    for bracket in brackets[:1]:
+    for bracket in [b for b in brackets if all(meets(fact, {name: b[0]}) for fact in facts)][:1]:
         yield split(x - constant(simplest_between(*sorted(bracket))), goal.region, SIDES, free=True)
     if math.isinf(stop - start):  # a tail where cruder bounds may do
         origin, direction = (start, 1) if math.isfinite(start) else (stop, -1) if math.isfinite(stop) else (-1, 1)
         for reach in (1, 3) if waves else (1,):
             at = origin + direction * reach * max(1, abs(origin))
-            yield split(x - constant(round(at)), goal.region, SIDES, cost=0 if waves else 3)
+            yield split(x - constant(round(at)), goal.region, SIDES, cost=1 if waves else 3)
     elif not brackets:
         middle = simplest_between(start + (stop - start) * 0.3, start + (stop - start) * 0.7)
         yield split(x - constant(middle), goal.region, SIDES, cost=2)

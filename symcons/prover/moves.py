@@ -95,7 +95,7 @@ def hardness(goal: Goal) -> float:
 def _hardness(poly: Poly) -> float:
     weights = {a: _WEIGHTS.get(a.head, 3) + bool(e % 1 and a.head != "exp") for a, e in poly.powers if a.names}
     degree = max((sum(abs(e) for a, e in m if a.head != "exp") for m in poly.terms), default=0)
-    return sum(weights.values()) + 1.5 * math.log2(len(poly.terms)) + min(float(degree), 40) / 3
+    return sum(weights.values()) + 1.5 * math.log2(len(poly.terms)) + min(float(degree), 40) / 2
 
 
 _WEIGHTS = {"var": 2, "group": 0.5, "exp": 1.5, "log": 2, "sin": 1.5, "cos": 1.5, "Abs": 1, "loggamma": 4}

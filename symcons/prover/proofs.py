@@ -26,9 +26,10 @@ IDENTITY = (
     algebra.squares, hypotheses.cancellations, analysis.derivatives, algebra.two_sided, hypotheses.contraposition,
 )  # fmt: skip
 INEQUALITY = (
-    algebra.equations, programming.linear_combinations, algebra.unsettled, analysis.as_written, algebra.factors,
+    algebra.equations, programming.linear_combinations, algebra.unsettled, algebra.outer_radical,
+    analysis.as_written, algebra.factors, substitutions.whole_steps,
     lines.sturm, lines.subdivisions, hypotheses.cancellations, algebra.logarithms, algebra.exponentials,
-    substitutions.fewer_variables, algebra.squares, analysis.derivatives, lemmas.tangents, hypotheses.restatements,
+    substitutions.fewer_variables, algebra.squares, analysis.derivatives, lemmas.bounds, hypotheses.restatements,
     substitutions.abstractions, lines.cuts, lines.first_values, algebra.angles, hypotheses.contraposition,
     programming.positive_combinations, substitutions.orderings,
 )  # fmt: skip
@@ -174,7 +175,8 @@ def _hopeless(task: Task, premises: list[Task]) -> bool:
 def _charge(task: Task, move: Move, premise: Task) -> float:
     if move.final or move.free or (move.then and premise.hardness == task.hardness):
         return move.cost
-    return max(0, math.ceil(2 * (move.cost + PROGRESS + premise.hardness - task.hardness)) / 2)
+    progress = PROGRESS - (move.rule == "monotone" and len(task.goal.poly.names) == 1)
+    return max(0, math.ceil(2 * (move.cost + progress + premise.hardness - task.hardness)) / 2)
 
 
 def as_json(part: Any) -> Any:

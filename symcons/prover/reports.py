@@ -11,37 +11,24 @@ from proofs_check.terms import Relation, Term, Var
 from symcons.notation.text import show
 from symcons.notation.typesetting import Math, math
 from symcons.prover.algebra import related_facts
-from symcons.prover.explaining import argument, listed
+from symcons.prover.explaining import argument, chained, listed
 from symcons.prover.statements import Statement
 from symcons.prover.witnesses import broken_link
 from symcons.prover.writing import balanced
 from symcons.results.blocks import Block, Inline, Paragraph
 
 
-def _chained(links: list[Relation]) -> list[Math]:
-    """Links that follow on from one another, as one formula."""
-    chains: list[Math] = []
-    for before, link in zip([None, *links], links):
-        whole, left = math(link), math(link.left)
-        if before and before.right == link.left and before.op[0] == link.op[0]:
-            start = chains.pop()
-            whole = Math(start.text + whole.text[len(left.text) :], start.latex + whole.latex[len(left.latex) :])
-        chains.append(whole)
-    return chains
-
-
 def _headline(lead: str, statement: Statement, *rest: Inline) -> Paragraph:
-    conditions: list[list[Inline]] = [[chain] for chain in _chained(statement.given)]
+    conditions: list[list[Inline]] = [[chain] for chain in chained(statement.given)]
     conditions += [["integer ", math(Var(name))] for name in sorted(statement.integers & statement.names)]
     given = [" for ", *listed(conditions)] if conditions else []
-    return Paragraph(*listed([[chain] for chain in _chained(statement.claim)]), *given, ".", *rest, lead=lead)
+    return Paragraph(*listed([[chain] for chain in chained(statement.claim)]), *given, ".", *rest, lead=lead)
 
 
-def proved(statement: Statement, replay: Replay, is_met: bool = True) -> list[Block]:
-    steps = argument(replay.steps) if replay.steps else [Paragraph(*_sides(statement.claim[-1], {}))]
+def proved(statement: Statement, replay: Replay, caution: str) -> list[Block]:
+    steps = argument(replay.steps, statement.claim) if replay.steps else [Paragraph(*_sides(statement.claim[-1], {}))]
     cited = [Paragraph("This cites ", *listed([[lemma] for lemma in replay.lemmas]), ".")] if replay.lemmas else []
-    caution = [] if is_met else [Paragraph("No point that meets the hypotheses was found: the claim may be vacuous.")]
-    return [_headline("Proved.", statement), *steps, *cited, *caution]
+    return [_headline("Proved.", statement), *steps, *cited, *[Paragraph(f"{caution.capitalize()}.")] * bool(caution)]
 
 
 def refuted(statement: Statement, witness: dict[str, str]) -> list[Block]:

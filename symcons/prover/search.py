@@ -19,7 +19,6 @@ from symcons.prover.counterexamples import Hunt
 from symcons.prover.moves import declining
 from symcons.prover.proofs import Prover, as_json
 from symcons.prover.reports import contradictory, proved, refuted, stopped, unknown
-from symcons.prover.samples import spots_of
 from symcons.prover.statements import Statement, read_statement
 from symcons.prover.witnesses import as_terms, as_texts, broken_link, is_allowed, simplified
 from symcons.results.base import Status
@@ -27,6 +26,7 @@ from symcons.results.limits import Deadline
 from symcons.results.verdict import Verdict
 
 Finding = tuple[Status, dict[str, Any]]
+UNMET = "no point that meets the hypotheses was found, so the claim may be vacuous"
 CONTRADICTION = "the hypotheses contradict each other, so the claim says nothing"
 
 
@@ -44,13 +44,18 @@ def refute(claim: Any, given: Iterable[Any] = (), integers: Iterable[Any] = (), 
     return _Search(read_statement(claim, given, integers), timeout).run(proving=False)
 
 
+def require_time_limit(timeout: Any) -> Deadline:
+    if not isinstance(timeout, numbers.Real) or not float(timeout) > 0:
+        raise InputError(f"the time limit must be a positive number of seconds, not {timeout!r}")
+    return Deadline(float(timeout))
+
+
 class _Search:
     def __init__(self, statement: Statement, timeout: float) -> None:
-        if not isinstance(timeout, numbers.Real) or not timeout > 0:
-            raise InputError(f"the time limit must be a positive number of seconds, not {timeout!r}")
-        self.statement, self.deadline = statement, Deadline(timeout)
+        self.statement, self.deadline = statement, require_time_limit(timeout)
         self.goals: list[Goal] = []
         self.hunts: list[Hunt] = []
+        self.is_met = True
 
     def run(self, proving: bool) -> Verdict:
         reason = "no rule applies any further" if proving else "no counterexample was found"
@@ -93,6 +98,7 @@ class _Search:
         yield from self._hunted(lambda hunt: hunt.structured(150))
         yield from self._proofs(proving, 6, 150_000)
         yield from self._hunted(lambda hunt: hunt.descended(4))
+        yield from self._hunted(Hunt.lattice)
         yield from self._proofs(proving, 8, 400_000)
         yield from self._hunted(lambda hunt: hunt.subdivided() if hunt.goal.signs != ZERO else ())
         yield from self._hunted(lambda hunt: hunt.structured(1200) if len(hunt.names) > 1 else ())
@@ -109,8 +115,10 @@ class _Search:
         return map(hunt.completed, hunt.sampled(24, 0))
 
     def _is_vacuous(self) -> bool:
-        start = self.goals[0]._replace(poly=NOUGHT, signs=POSITIVE)
-        return bool(self.statement.given and not spots_of(start) and self.prover.prove([start], 6, 150_000))
+        """Whether the hypotheses are proved contradictory. That is tried only if no point seems to meet them."""
+        absurd = self.goals[0]._replace(poly=NOUGHT, signs=POSITIVE)
+        self.is_met = not self.statement.given or any(True for _ in Hunt(absurd).sampled(60, 2))
+        return not self.is_met and bool(self.prover.prove([absurd], 6, 150_000))
 
     def _hunted(self, source: Callable[[Hunt], Iterable[dict[str, Poly]]]) -> Iterator[Finding]:
         for hunt in self.hunts:
@@ -132,11 +140,12 @@ class _Search:
     def _replayed(self, status: Status, proof: dict[str, Any]) -> Verdict:
         certificate = self.statement.certificate(status.value, proof)
         replay = check(certificate, self.deadline.check)
-        witness = proof.get("witness")
-        report = (
-            partial(proved, self.statement, replay) if witness is None else partial(refuted, self.statement, witness)
-        )
-        return Verdict(status, certificate, witness, tuple(replay.lemmas), report=report)
+        if status == Status.REFUTED:
+            witness = proof["witness"]
+            return Verdict(status, certificate, witness, report=partial(refuted, self.statement, witness))
+        caution = "" if self.is_met else UNMET
+        report = partial(proved, self.statement, replay, caution)
+        return Verdict(status, certificate, None, tuple(replay.lemmas), caution, report)
 
     def _unknown(self, reason: str) -> Verdict:
         stuck = next((goal for goal in self.goals if not self.prover.is_proved(goal)), None)

@@ -1,8 +1,11 @@
 """Changes of variable."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from functools import partial
+
+from flint import fmpq
 
 from proofs_check.factoring import factor
 from proofs_check.polynomials import Poly, from_powers, total, variable
@@ -45,10 +48,23 @@ def fewer_variables(goal: Goal) -> Iterator[Move]:
             if len(goal.poly.terms) > 40 or not _is_invariant(goal, name, value):
                 continue
             changed = scope.rebuilt(goal.poly, {name: inverse})
-            left = {n for base, _ in factor(changed)[1] if len(base.terms) > 1 for n in base.names}
-            if len(left) < len(goal.poly.names):
+            if len(_essential(changed)) < len(_essential(goal.poly)):
                 arguments = {"name": new, "value": written(value)}
                 yield Move("define", arguments, then=partial(_eliminating, name, inverse))
+
+
+def _essential(poly: Poly) -> set[str]:
+    return {name for base, _ in factor(poly)[1] if len(base.terms) > 1 for name in base.names}
+
+
+def whole_steps(goal: Goal) -> Iterator[Move]:
+    """Rescale a variable so that a step of 1 moves each argument of a gamma function by a whole number."""
+    args = [atom.args[-1] for atom, _ in goal.poly.powers if atom.head in ("loggamma", "polygamma")]
+    for name in sorted(goal.poly.names):
+        x, new = variable(name), fresh_name(goal)
+        if (parts := math.lcm(*(int(arg.linear_in(x.atoms[0])[0].offset.q) for arg in args))) > 1:
+            eliminating = partial(_eliminating, name, variable(new) * parts)
+            yield Move("define", {"name": new, "value": written(x * fmpq(1, parts))}, then=eliminating)
 
 
 def _is_invariant(goal: Goal, name: str, value: Poly) -> bool:

@@ -5,9 +5,9 @@ from fractions import Fraction
 from flint import fmpq
 
 from proofs_check.factoring import factor, raised
-from proofs_check.polynomials import Atom, Exponent, Monomial, Poly, rational, single, total
+from proofs_check.polynomials import NOUGHT, ONE, Atom, Exponent, Monomial, Poly, rational, single, total
 from proofs_check.signs import OPS, Signs
-from proofs_check.terms import App, Num, Relation, Term, Var, call, lift
+from proofs_check.terms import App, Num, Relation, Term, Var, call, lift, subterms
 
 PLAIN_DIGITS = 40
 
@@ -37,6 +37,28 @@ def balanced(poly: Poly, signs: Signs) -> Relation:
     return Relation(written(left), OPS[signs], written(left - poly))
 
 
+def tidied(poly: Poly) -> Term:
+    """For display: logarithms with a common weight become one, and what remains is factored if that is shorter."""
+    groups = log_groups(poly)
+    if not groups or any(atom.head == "log" and atom.names for weight, _ in groups for atom in weight.atoms):
+        return written(poly)
+    parts = []
+    for weight, logs in groups:
+        negated = all(c < 0 for c in weight.terms.values()) != all(c < 0 for c in logs.terms.values())
+        weight = -weight if all(c < 0 for c in weight.terms.values()) else weight
+        logs = -logs if all(c < 0 for c in logs.terms.values()) else logs
+        powers = [(_power(written(m[0][0].args[0]), abs(as_fraction(c))), c > 0) for m, c in logs.terms.items()]
+        above, below = ([power for power, is_above in powers if is_above == side] for side in (True, False))
+        part = call("log", _joined(above) / _joined(below) if below else _joined(above))
+        part = part if weight == ONE else written(weight) * part
+        parts.append(-part if negated else part)
+    if rest := poly - total(weight * logs for weight, logs in groups):
+        product = factored(rest) if len(rest.terms) > 2 and not log_groups(rest) else None
+        parts.append(min(filter(None, (written(rest), product)), key=lambda term: len(list(subterms(term)))))
+    parts.sort(key=lambda part: isinstance(part, App) and part.head == "neg")
+    return App("+", tuple(parts)) if len(parts) > 1 else parts[0]
+
+
 def factored(poly: Poly) -> Term | None:
     """As a quotient of products, unless it has but one factor."""
     scale, factors = factor(poly)
@@ -44,8 +66,10 @@ def factored(poly: Poly) -> Term | None:
         return None
     above, below = _integer(abs(int(scale.p))), _integer(int(scale.q))
     for base, exponent in sorted(factors, key=lambda part: len(part[0].terms)):
+        if scale < 0 and exponent == 1 and len(base.terms) > 1:
+            scale, base = -scale, -base
         is_exp = base.atom is not None and base.atom.head == "exp"
-        power = written(raised(base, abs(exponent))) if is_exp else _power(written(base), abs(exponent))
+        power = written(raised(base, abs(exponent))) if is_exp else _power(tidied(base), abs(exponent))
         (above if exponent > 0 else below).append(power)
     size = _joined(above) / _joined(below) if below else _joined(above)
     return -size if scale < 0 else size
@@ -66,7 +90,7 @@ def _product(monomial: Monomial, coefficient: fmpq) -> Term:
     for atom, exponent in sorted(monomial, key=lambda power: (bool(power[0].names), power[0].head != "var")):
         if atom.head != "exp":
             (above if exponent > 0 else below).append(_power(_atom(atom), abs(exponent)))
-    for power, sign in _exponentials(total(a.args[0] * rational(e) for a, e in monomial if a.head == "exp")):
+    for power, sign in _exponentials(exponent_of(monomial)):
         (above if sign > 0 else below).append(power)
     size = _joined(above) / _joined(below) if below else _joined(above)
     return -size if coefficient < 0 else size
@@ -114,6 +138,21 @@ def _atom(atom: Atom) -> Term:
         case "polygamma" if not atom.args[0]:
             return call("digamma", args[1])
     return call(atom.head, *args)
+
+
+def exponent_of(monomial: Monomial) -> Poly:
+    """The logarithm of the monomial's exponential part."""
+    return total(atom.args[0] * rational(exponent) for atom, exponent in monomial if atom.head == "exp")
+
+
+def log_groups(poly: Poly) -> list[tuple[Poly, Poly]]:
+    """Weights, each with the sum of the logarithms that it multiplies: p log(p) - p log(q) is p log(p/q)."""
+    groups: dict[Poly, Poly] = {}
+    for atom in poly.atoms:
+        if atom.head == "log" and atom.names and (weight := poly.linear_in(atom)[0]):
+            scale, weight = weight.primitive
+            groups[weight] = groups.get(weight, NOUGHT) + of_atom(atom) * scale
+    return [(weight * (size := abs(logs.primitive[0])), logs * (1 / size)) for weight, logs in groups.items()]
 
 
 def of_atom(atom: Atom, exponent: Exponent = 1) -> Poly:
