@@ -7,27 +7,29 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb
 
-from proofs_check.terms import Term, Var, lift, variables
+from proofs_check.terms import App, Term, Var, lift, variables
 from symcons.bayes.posterior_conjugacy import conjugate
-from symcons.bayes.posterior_likelihood import Likelihood, from_data, from_totals
+from symcons.bayes.posterior_likelihood import EVERYWHERE, Likelihood, from_data, from_totals
 from symcons.bayes.posterior_prior import check_prior, parameter_of
-from symcons.bayes.posterior_sample import Totals, as_sequence, exact, summed, tallied
-from symcons.distributions.laws import Distribution, Named
+from symcons.bayes.posterior_sample import Totals, as_sequence, as_totals, category_counts, exact, summed, tallied
+from symcons.distributions.laws import Categorical, Distribution, Named
 from symcons.distributions.reading import distribution
 from symcons.distributions.validity import check_constraints
+from symcons.distributions.vectors import Dirichlet
 from symcons.errors import InputError
-from symcons.notation.reading import INFINITY, as_term, rational
+from symcons.notation.reading import rational
 from symcons.notation.text import show
 from symcons.notation.typesetting import Math, math
 from symcons.numerics import masses, quantiles, summaries
-from symcons.numerics.algebra import collected, depends, sub
+from symcons.numerics.algebra import ZERO, add, collected, sub
 from symcons.numerics.arithmetic import value_of
 from symcons.numerics.measures import Computed, Measure, measure_of
 from symcons.numerics.programs import X
 from symcons.numerics.reals import as_real, term_of
 from symcons.numerics.refinement import goal_bits, refine
+from symcons.numerics.separation import readable
 from symcons.results.blocks import Block, Paragraph
 from symcons.results.enclosure import Enclosure
 
@@ -187,17 +189,46 @@ class GeneralPosterior(Posterior, Computed):
         return super().to_json() | laws | {"n": self.n, "total": show(self.update.totals.total)}
 
 
-def _totals(n: Any, total: Any, statistic: Any, parameter: Var) -> Totals:
-    count, amount, summand = as_term(n), as_term(total), as_term(statistic)
-    if not variables(count) and not (type(whole := as_real(count, "n")) is fmpq and whole.q == 1 and whole >= 0):
-        raise InputError(f"n must be a whole number, not {show(count)[:40]}")
-    if depends(amount, INFINITY) or (not variables(amount) and as_real(amount, "total") is None):
-        raise InputError("total must be finite")
-    if parameter.name in variables(count, amount):
-        raise InputError(f"n and total cannot hold the parameter {parameter.name}")
-    if variables(summand) != {X.name}:
-        raise InputError(f"statistic must be a formula in x, not {show(summand)[:40]}")
-    return Totals(collected(count), collected(amount), collected(summand))
+class DirichletPosterior(Posterior, Dirichlet):
+    """The posterior of the probabilities of categories. Its `total` is the list of their counts."""
+
+    def __init__(self, prior: Dirichlet, counts: tuple[Term, ...], update: Update) -> None:
+        Dirichlet.__init__(self, tuple(readable(collected(a + count)) for a, count in zip(prior.alpha, counts)))
+        self.update, self.before = update, prior.alpha
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Dirichlet) and self.alpha == other.alpha
+
+    __hash__ = Dirichlet.__hash__
+
+    def marginal(self, category: int) -> Named:
+        """The law of one category's probability."""
+        if category not in range(len(self.alpha)):
+            raise InputError(f"the categories are 0 to {len(self.alpha) - 1}, not {category}")
+        rest = add(*(collected(a) for place, a in enumerate(self.alpha) if place != category))
+        return Named("Beta", {"a": self.alpha[category], "b": readable(rest)})
+
+    def evidence(self, digits: int = 30) -> Enclosure:
+        """The probability of the observations in their order: a ratio of multivariate beta functions."""
+        masses.require_numeric(self)
+
+        def log_beta(alpha: tuple[Term, ...]) -> arb:
+            return sum(value_of(a).lgamma() for a in alpha) - sum(map(value_of, alpha), arb(0)).lgamma()
+
+        return Enclosure(
+            refine(lambda _: (log_beta(self.alpha) - log_beta(self.before)).exp(), goal_bits(digits)), digits
+        )
+
+
+def _dirichlet(model: Distribution, prior: Dirichlet, n: Any, total: Any, observations: Any) -> DirichletPosterior:
+    names = {weight for weight in model.weights if isinstance(weight, Var)} if isinstance(model, Categorical) else set()
+    size = len(prior.alpha)
+    if not isinstance(model, Categorical) or len(model.weights) != size or len(names) < size - 1:
+        raise InputError(f"this Dirichlet prior needs a Categorical model with {size} free probabilities")
+    counts = category_counts(size, n, total, observations)
+    totals = Totals(add(*counts), App("Tuple", counts), X)
+    nothing = Likelihood(Var(min(model.symbols)), {}, ZERO, EVERYWHERE)  # a likelihood is of one parameter
+    return DirichletPosterior(prior, counts, Update(model, prior, nothing, totals, observations))
 
 
 def posterior(
@@ -212,12 +243,15 @@ def posterior(
     model, prior = distribution(model), distribution(prior)
     if (n is None) != (total is None) or (n is None) == (data is None):
         raise InputError("a posterior needs either data=, or both n= and total=")
-    unknown, observations = parameter_of(model, parameter), None if data is None else as_sequence(data)
+    observations = None if data is None else as_sequence(data)
+    if isinstance(prior, Dirichlet):
+        return _dirichlet(model, prior, n, total, observations)
+    unknown = parameter_of(model, parameter)
     if unknown.name in prior.symbols:
         raise InputError(f"the prior cannot hold the parameter {unknown.name}")
     check_prior(model, prior, unknown)
     if observations is None:
-        totals = _totals(n, total, statistic, unknown)
+        totals = as_totals(n, total, statistic, unknown)
         likelihood = from_totals(model, unknown, totals)
     else:
         tally = tallied(observations)

@@ -145,7 +145,31 @@ def logabs(term: Term) -> Term:
             return argument
         case App("Abs", (argument,)):
             return logabs(argument)
+        case App("+", summands):  # 1 - 1/(1 + a) would cancel for small a
+            for base, exponent in (base_and_exponent(f) for summand in summands for f in operands(summand, "*")):
+                if exponent == MINUS_ONE and len(operands(base, "+")) > 1:
+                    numerator = add(*(mul(summand, base) for summand in summands))
+                    if len(operands(numerator, "+")) < len(summands):
+                        return sub(logabs(numerator), logabs(base))
     return App("logabs", (term,))
+
+
+_ONE_PLUS: dict[str, Callable[[Term], Term]] = {
+    "erf": lambda a: App("erfc", (mul(MINUS_ONE, a),)),
+    "tanh": lambda a: div(lift(2), add(ONE, exp(mul(lift(-2), a)))),
+}
+
+
+def _sum(*terms: Term) -> Term:
+    """A sum, with 1 + erf(a) and 1 + tanh(a) in forms that do not cancel."""
+    total = add(*terms)
+    parts = sorted(map(coefficient_and_rest, operands(total, "+")), key=lambda part: part[1] != ONE)
+    match parts:
+        case [(c, Num()), (d, App("erf" | "tanh" as head, (argument,)))] if abs(c) == abs(d):
+            return mul(Num(c), _ONE_PLUS[head](mul(Num(d / c), argument)))
+        case [(c, Num()), (d, App("erfc", (argument,)))] if c == -2 * d:
+            return mul(Num(-d), App("erfc", (mul(MINUS_ONE, argument),)))
+    return total
 
 
 def _sine(angle: Term, quarters: int) -> Term:
@@ -165,7 +189,7 @@ def _gamma(*summands: Term) -> Term:
 
 
 _BUILDERS: dict[str, Callable[..., Term]] = {
-    "+": add,
+    "+": _sum,
     "*": mul,
     "/": div,
     "**": power,
@@ -217,6 +241,9 @@ def derivative(term: Term, variable: Var) -> Term | None:
             return add(by_base, mul(term, log(base), slopes[1]))
         case App("total", (_, data)):
             return App("total", (slopes[0], data))
+        case App("besseli", (Num(order), argument)) if order >= 1 or not order:
+            neighbours = (App("besseli", (Num(abs(order + step)), argument)) for step in (-1, 1))
+            return mul(HALF, add(*neighbours), slopes[1])
         case App(head, (argument,)) if head in _SLOPES:
             return mul(_SLOPES[head](argument), slopes[0])
     return None

@@ -1,17 +1,20 @@
 """Two kinds of ball arithmetic: at real points, and over boxes in the complex plane."""
 
+import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial, reduce
 from typing import Any
 
-from flint import acb, arb, fmpq
+from flint import acb, arb, ctx, fmpq
 
+from proofs_check.balls import precision
 from proofs_check.functions import FUNCTIONS
 from proofs_check.terms import App, Num, Term, Var
 from symcons.errors import InputError
 from symcons.numerics.programs import Arithmetic, Data, Program, Runner, Within
 
+CHUNK = 4096
 BUCKETS = 128  # a bound on a sum over observations treats them in about this many groups
 
 
@@ -23,7 +26,7 @@ def value_of(term: Term) -> arb:
         case Within(ball):
             return ball
         case App("total", (body, Data() as data)):
-            return Runner(Program([body], (data,)), POINTS).weighted_sum(*POINTS.observations(data))
+            return _total(body, data)
         case App("+" | "*" as head, args):
             return reduce(POINTS.functions[head], map(value_of, args))
         case App("**", (base, Num(value))):
@@ -33,22 +36,42 @@ def value_of(term: Term) -> arb:
     raise InputError(f"{term.name} has no value" if isinstance(term, Var) else "infinity cannot stand in a formula")
 
 
+def _total(body: Term, data: Data) -> arb:
+    """A sum over the observations. It stands in several programs, so the most precise value is kept with them."""
+    if data.totals.get(body, (0, None))[0] < ctx.prec:
+        with precision(ctx.prec + 128):
+            values, total = Runner(Program([body], (data,)), POINTS), arb(0)
+            for start in range(0, len(data.values), CHUNK):
+                chunk = slice(start, start + CHUNK)
+                total += values.weighted_sum(list(map(arb, data.values[chunk])), data.counts[chunk])
+            data.totals[body] = ctx.prec, total
+    return data.totals[body][1]
+
+
 def hull(low: arb, high: arb) -> arb:
     """Both balls and all between. A sign that they share is kept where the radius allows."""
     ball = low.union(high)
     return ball.nonnegative_part() if low >= 0 and high >= 0 else ball
 
 
-def buckets(data: Data, count: int) -> tuple[list[arb], list[int]]:
-    """Balls that cover the observations, and how many lie in each. Groups shrink toward the extremes."""
-    size, balls, counts, start = len(data.values), [], [], 0
+def groups(data: Data, count: int) -> Iterator[range]:
+    """The places of the observations in about `count` runs, with more and shorter ones toward the extremes."""
+    size, start = len(data.values), 0
     while start < size:
         stop = start + 1 + min(size // count, min(start, size - 1 - start) * 32 // count)
-        group = data.values[start:stop]
-        balls.append(arb(group[0]).union(arb(group[-1])))
-        counts.append(sum(data.counts[start:stop]))
+        stop = min(stop, max(size - 1, start + 1))  # the greatest observation stands alone, like the least
+        yield range(start, stop)
         start = stop
-    return balls, counts
+
+
+def bucket(data: Data, group: range) -> tuple[arb, int]:
+    """A ball that covers a run of observations, and their number."""
+    return arb(data.values[group[0]]).union(arb(data.values[group[-1]])), sum(data.counts[group.start : group.stop])
+
+
+def buckets(data: Data) -> tuple[list[arb], list[int]]:
+    balls, counts = zip(*(bucket(data, group) for group in groups(data, BUCKETS)))
+    return list(balls), list(counts)
 
 
 class Points(Arithmetic):
@@ -84,6 +107,14 @@ class Points(Arithmetic):
     def observations(self, data: Data) -> tuple[list[Any], list[Any]]:
         return list(map(arb, data.values)), list(data.counts)
 
+    def total(self, body: Runner, data: Data) -> Callable[[Any], Any]:
+        """A sum of logs is taken as the log of a product, which is twice as quick."""
+        match body.program.terms:
+            case [App("logabs", (argument,))] if max(data.counts) == 1:
+                factors, values = Runner(Program([argument], body.program.inputs), self), self.observations(data)[0]
+                return lambda x: abs(math.prod(factors.column([x] * len(values), values))).log()
+        return super().total(body, data)
+
 
 def _where(analytic: Callable[[acb], bool], function: Callable[[acb], acb]) -> Callable[[acb], acb]:
     return lambda z: function(z) if analytic(z) else acb(arb.nan())
@@ -93,18 +124,11 @@ def _off_imaginary_cuts(z: acb) -> bool:
     return abs(z.imag) < 1 or not z.real.contains(0)
 
 
-def _tanh(z: acb) -> acb:
-    """In a form whose radius shrinks as the function flattens."""
-    side = 1 if z.real.mid() > 0 else -1
-    small = (-2 * side * z).exp()
-    return side * (1 - 2 * small / (1 + small))
-
-
 def _bessel_i(order: acb, z: acb) -> acb:
     return z.bessel_i(order) if z.real > 0 or order.real.is_integer() and order.is_exact() else acb(arb.nan())
 
 
-_MEROMORPHIC = "exp sin cos sinh cosh erf erfc gamma digamma zeta"
+_MEROMORPHIC = "exp sin cos sinh cosh tanh erf erfc gamma digamma zeta"
 
 
 class Boxes(Arithmetic):
@@ -124,7 +148,6 @@ class Boxes(Arithmetic):
             "trigamma": lambda z: z.polygamma(1),
             "polygamma": lambda order, z: z.polygamma(order) if order.real.is_integer() else acb(arb.nan()),
             "besseli": _bessel_i,
-            "tanh": _tanh,
             "Abs": lambda z: z.real_abs(True),
             "Min": lambda z, w: z.real_min(w, True),
             "Max": lambda z, w: z.real_max(w, True),
@@ -144,7 +167,7 @@ class Boxes(Arithmetic):
         return (lambda z: z**count) if count > 0 else (lambda z: (1 / z) ** -count)
 
     def observations(self, data: Data) -> tuple[list[Any], list[Any]]:
-        balls, counts = buckets(data, BUCKETS)
+        balls, counts = buckets(data)
         return list(map(acb, balls)), list(map(acb, counts))
 
     def valid(self, values: list[Any]) -> bool:

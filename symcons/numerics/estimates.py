@@ -12,13 +12,15 @@ from flint import arb, ctx
 from proofs_check.balls import precision
 from proofs_check.terms import Term, lift
 from symcons.distributions.laws import Distribution, Mixture, Named
-from symcons.errors import InputError
+from symcons.errors import InputError, Undecided
 from symcons.numerics.algebra import ONE
+from symcons.numerics.cells import Cell, cover
+from symcons.numerics.ends import End
 from symcons.numerics.masses import ByCounts, ByPoint, method_for
 from symcons.numerics.measures import EVERYWHERE, GUARD, Atom, Measure, Span, measure_of
 from symcons.numerics.mpmath_arithmetic import Floats
+from symcons.numerics.panels import Panel, Rule
 from symcons.numerics.programs import Runner
-from symcons.numerics.quadrature import Cell, End, Panel, Rule, cover
 from symcons.numerics.reals import INFINITE, Real, ceiling, floor, real, size
 from symcons.numerics.refinement import refine
 from symcons.numerics.summation import Remainder, Terms
@@ -28,6 +30,8 @@ MAX_BITS = 1700  # 500 digits; mpmath takes minutes to find the nodes for more
 
 def _tail(end: End, floats: Floats, negligible: arb, goal: int) -> Any:
     """The integral over 0 < u <= reach, as one over t = log(reach/u) on panels that double in width."""
+    if end.oscillates:
+        raise Undecided("the mpmath engine cannot integrate an oscillation that never ends")
     mp, total, saved = floats.context, 0, floats.context.prec
     for octave in count():
         start, stop = (2**octave - 1) * 2, (2**octave - 1) * 4 + 2
@@ -35,7 +39,7 @@ def _tail(end: End, floats: Floats, negligible: arb, goal: int) -> Any:
         if rest.ball.abs_upper() < negligible:
             break
         with mp.workprec(saved + octave + min(4 * stop, 4 * saved)):  # terms such as 1 - cos(u) cancel as u falls
-            values = Runner(end.curve.integrand.near(end.end, end.side), floats)
+            values = Runner(end.local, floats)
             with mp.workprec(saved):
                 times, weights = floats.rule(mp.mpf(start), mp.mpf(stop), goal // 3 + 8)
             points = [floats.number(end.reach) * mp.exp(-t) for t in times]

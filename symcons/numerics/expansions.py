@@ -3,13 +3,13 @@
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 from flint import arb, arb_series, ctx, fmpq
 
 from proofs_check.terms import Num, Term
-from symcons.numerics.arithmetic import buckets, hull, value_of
+from symcons.numerics.arithmetic import bucket, groups, hull, value_of
 from symcons.numerics.germs import (
     CONSTANT,
     LOGARITHM,
@@ -22,7 +22,7 @@ from symcons.numerics.germs import (
     merged,
     scaled,
 )
-from symcons.numerics.programs import Arithmetic, Data
+from symcons.numerics.programs import Arithmetic, Data, Runner
 from symcons.numerics.ranges import RANGES, on_balls
 
 HALF = fmpq(1, 2)
@@ -167,6 +167,22 @@ def _rounded(name: str, side: int, germ: Germ) -> Germ:
     return germ.composed(on_balls(RANGES.functions[name]), None)
 
 
+def _bessel_i(order: Germ, germ: Germ) -> Germ:
+    """For order v >= 0 and x > 0, I_v(x) lies from 0 to e^x, and from 1 to cosh(x) times (x/2)^v / v!.
+
+    For x >= 1, I_0(x) sqrt(2 pi x) e^-x falls from 1.17 to 1.
+    """
+    v = order.terms.get(CONSTANT, 0)
+    if set(order.terms) - {CONSTANT} or not v >= 0 or germ.sign() <= 0:
+        raise Unresolved
+    if germ.is_unbounded():
+        if v == 0 and (germ - 1).sign() > 0:
+            return exp(germ) * power(-HALF, germ * (2 * arb.pi())) * (1 + UNIT / 5)
+        return exp(germ) * UNIT
+    top = germ.stretch.bounds(germ.flattened().terms).upper()
+    return exp(log(germ * HALF) * order) * (hull(arb(1), top.cosh()) * arb(v + 1).rgamma())
+
+
 class Germs(Arithmetic):
     """Raises `Unresolved` where it cannot go on."""
 
@@ -200,7 +216,7 @@ class Germs(Arithmetic):
         "digamma": digamma,
         "zeta": partial(_smooth, "zeta"),
         "LambertW": lambda germ: log(germ + 1) * UNIT if germ.is_unbounded() else _smooth("LambertW", germ),
-        "besseli": lambda order, germ: _bessel_i(order, germ),
+        "besseli": _bessel_i,
     }
 
     def __init__(self, stretch: Stretch) -> None:
@@ -213,17 +229,15 @@ class Germs(Arithmetic):
     def power(self, exponent: fmpq) -> Callable[[Germ], Germ]:
         return partial(power, exponent)
 
-    def observations(self, data: Data) -> tuple[list[Any], list[Any]]:
-        balls, counts = buckets(data, 4)
-        return list(map(self.stretch.constant, balls)), counts
+    def total(self, body: Runner, data: Data) -> Callable[[Germ], Germ]:
+        def over(group: range, x: Germ) -> Germ:
+            """A run of observations as one ball, or in halves if that is too coarse."""
+            ball, count = bucket(data, group)
+            try:
+                return body.total([self.stretch.constant(ball)], [count], x)
+            except Unresolved:
+                if len(group) == 1:
+                    raise
+                return over(group[: len(group) // 2], x) + over(group[len(group) // 2 :], x)
 
-
-def _bessel_i(order: Germ, germ: Germ) -> Germ:
-    """For order v >= 0 and x > 0, I_v(x) lies from 0 to e^x, and from 1 to cosh(x) times (x/2)^v / v!."""
-    v = order.terms.get(CONSTANT, 0)
-    if set(order.terms) - {CONSTANT} or not v >= 0 or germ.sign() <= 0:
-        raise Unresolved
-    if germ.is_unbounded():
-        return exp(germ) * UNIT
-    top = germ.stretch.bounds(germ.flattened().terms).upper()
-    return exp(log(germ * HALF) * order) * (hull(arb(1), top.cosh()) * arb(v + 1).rgamma())
+        return lambda x: reduce(operator.add, (over(group, x) for group in groups(data, 4)))

@@ -86,12 +86,20 @@ class Stretch:
 
     def supremum(self, terms: Sum) -> arb:
         """An upper bound on a sum that is bounded or tends to minus infinity."""
-        (p, r), factor = self.leading(terms)
-        if (p, r) >= CONSTANT:
-            return self.bounds(terms).upper()
-        if not factor < 0:
-            raise Unresolved
-        return (factor.upper() / self.range((-p, -r)).upper()).upper()
+        unbounded = {key: c for key, c in terms.items() if key < CONSTANT}
+        top = sum((arb(c).upper() * self.range(key)).upper() for key, c in terms.items() if key >= CONSTANT) + arb(0)
+        if unbounded:
+            first = p, r = min(unbounded)
+            # Term by term, since the radius of a large negative one would swamp the lead.
+            factor = sum(
+                arb(c).upper() * self.range((key[0] - p, key[1] - r)).upper()
+                for key, c in unbounded.items()
+                if key == first or not c <= 0
+            )
+            if not factor < 0:
+                raise Unresolved
+            top += factor / self.range((-p, -r)).upper()
+        return top.upper()
 
     def germ(self, terms: Sum, growth: Sum | None = None) -> Germ:
         """Terms past the order are absorbed in the coefficient of the first of them."""

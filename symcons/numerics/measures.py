@@ -19,9 +19,10 @@ from symcons.errors import InputError
 from symcons.notation.reading import rational
 from symcons.numerics.algebra import ONE, add, collected
 from symcons.numerics.arithmetic import value_of
+from symcons.numerics.cells import Cell, Unbounded, cover
 from symcons.numerics.integrands import Curve, Integrand, integrands
 from symcons.numerics.programs import X
-from symcons.numerics.quadrature import Cell, Unbounded, cover, first_cells
+from symcons.numerics.quadrature import first_cells
 from symcons.numerics.reals import Real, ball_of, ceiling, compare, floor, larger, real, smaller, term_of
 from symcons.numerics.signs import fault
 from symcons.numerics.summation import first_terms, summand_of

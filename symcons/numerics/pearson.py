@@ -10,8 +10,8 @@ from typing import NamedTuple
 from flint import arb
 
 Point = tuple[arb, arb]  # x and y, each to full relative accuracy
-SMALL, SMALL_WHOLE = 80, 1100  # for shapes below these FLINT's own functions are the quickest route
-MODERATE = 2000  # and below this they still beat the series
+SMALL_BETA, SMALL_GAMMA = 64, 100  # for shapes below these FLINT's own functions are the quickest route
+MODERATE = 2000  # below this shape they still beat the series on an upper tail of Gamma
 MAX_TERMS = 2_000_000
 
 
@@ -32,8 +32,7 @@ class Pearson:
     def __init__(self, a: arb, b: arb | None = None) -> None:
         self.a, self.b, self.bend = (a, arb(1), 0) if b is None else (a, b, 1)  # y = 1 - bend*x
         self.pull = self.b + a if self.bend else self.b  # -D'
-        self.shape = self.pull if self.bend else a
-        self.small = self.shape < (SMALL_WHOLE if a.is_integer() and self.b.is_integer() else SMALL)
+        self.small = self.pull < SMALL_BETA if self.bend else a < SMALL_GAMMA
         self._log_constant: arb | None = None
 
     def _front(self, x: arb, y: arb) -> arb:
@@ -53,8 +52,8 @@ class Pearson:
         return self._by_series(x, y, goal)
 
     def _by_flint(self, x: arb, y: arb, below: bool, goal: int) -> arb | None:
-        """FLINT's own functions, where they are quick and turn out accurate."""
-        if not self.shape < MODERATE:
+        """FLINT's own functions, if they turn out accurate. Near the mean of a larger shape they can take a second."""
+        if not (self.small or (not self.bend and self.a < MODERATE and x > 1.25 * self.a)):
             return None
         if self.bend:
             mass = x.beta_lower(self.a, self.b, 1) if below else y.beta_lower(self.b, self.a, 1)
@@ -103,7 +102,7 @@ class Pearson:
     def between(self, low: Point, high: Point, goal: int) -> arb | None:
         """The mass of an interval across which the density changes little, or None for any other."""
         x, y, radius = (low[0] + high[0]) / 2, (low[1] + high[1]) / 2, (high[0] - low[0]) / 2
-        ratio, limit = radius / (x * y), 0.01 if self.shape < SMALL else 10
+        ratio, limit = radius / (x * y), 0.01 if self.small else 10
         if (
             ratio * (abs(self.a * y - self.b * x) + radius * self.pull) < limit
             and ratio * (y + x * self.bend) < limit / 50

@@ -2,10 +2,10 @@
 
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial, reduce
-from itertools import accumulate, repeat
+from itertools import accumulate, islice, repeat
 from typing import Any, NamedTuple
 
 from flint import arb, fmpq
@@ -22,6 +22,7 @@ class Data(Term):
 
     values: Sequence[fmpq]
     counts: Sequence[int] = field(repr=False)
+    totals: dict[Term, tuple[int, arb]] = field(default_factory=dict, repr=False)  # with the precision of each
 
     @cached_property
     def running(self) -> tuple[list[int], list[fmpq]]:
@@ -48,9 +49,13 @@ class Arithmetic(ABC):
     @abstractmethod
     def power(self, exponent: fmpq) -> Callable[[Any], Any]: ...
 
-    @abstractmethod
     def observations(self, data: Data) -> tuple[list[Any], list[Any]]:
         """Numbers that stand for the observations, and how many each stands for."""
+        return list(data.values), list(data.counts)
+
+    def total(self, body: "Runner", data: Data) -> Callable[[Any], Any]:
+        """The function of x that sums body(x, observation)."""
+        return partial(body.total, *self.observations(data))
 
     def valid(self, values: list[Any]) -> bool:
         """Whether a run that met these values on its way can be trusted."""
@@ -76,7 +81,7 @@ class Program:
     """Computes several terms from the values of `inputs`, each shared subterm once."""
 
     def __init__(self, outputs: Sequence[Term], inputs: Sequence[Term] = (X,)) -> None:
-        self.inputs = inputs
+        self.terms, self.inputs = outputs, inputs
         self.steps: list[Step] = []
         self.constants: list[Term] = []  # at the places -1, -2, ...
         self._places = {term: place for place, term in enumerate(inputs)}
@@ -124,7 +129,7 @@ class Runner:
     """A program in one arithmetic, with its constants at the current precision."""
 
     def __init__(self, program: Program, arithmetic: Arithmetic) -> None:
-        self.arithmetic = arithmetic
+        self.program, self.arithmetic = program, arithmetic
         self.outputs = program.outputs
         self.constants = [arithmetic.constant(term) for term in reversed(program.constants)]
         self.steps = [
@@ -135,8 +140,7 @@ class Runner:
 
     def _function(self, operation: "str | fmpq | Total") -> Callable[..., Any]:
         if isinstance(operation, Total):
-            body = Runner(operation.body, self.arithmetic)
-            return partial(body.total, *self.arithmetic.observations(operation.data))
+            return self.arithmetic.total(Runner(operation.body, self.arithmetic), operation.data)
         if not isinstance(operation, str):
             return self.arithmetic.power(operation)
         if operation not in self.arithmetic.functions:
@@ -157,9 +161,13 @@ class Runner:
             columns[place] = list(rows)
         return columns
 
-    def weighted_sum(self, points: list[Any], weights: Sequence[Any]) -> Any:
-        """The sum of weight times first output. One pass over all points per step keeps the loops in C."""
-        return sum(map(self.arithmetic.functions["*"], self._columns(points)[self.outputs[0]], weights))
+    def column(self, *inputs: list[Any]) -> Iterable[Any]:
+        """The first output at many points. One pass over all of them per step keeps the loops in C."""
+        return self._columns(*inputs)[self.outputs[0]]
+
+    def weighted_sum(self, points: list[Any], weights: Iterable[Any]) -> Any:
+        column = self.column(points)
+        return sum(islice(map(operator.mul, column, weights), len(points)))
 
     def total(self, observations: list[Any], counts: list[Any], x: Any) -> Any:
         functions = self.arithmetic.functions

@@ -8,7 +8,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from proofs_check.terms import Term
-from symcons.numerics.arithmetic import BUCKETS, POINTS, buckets, hull, value_of
+from symcons.numerics.arithmetic import POINTS, buckets, hull, value_of
 from symcons.numerics.programs import Arithmetic, Data
 
 Range = tuple[arb, arb]  # from some point of the first ball to some point of the second
@@ -74,6 +74,12 @@ def _log_gamma(x: Range) -> Range:
     return (left, right) if x[0] > 1.47 else (right, left) if x[1] < 1.46 else (arb(-0.1215), left.max(right))
 
 
+def _bessel_i(order: Range, x: Range) -> Range:
+    bessel = POINTS.functions["besseli"]
+    rising = order[0] >= 0 and x[0] >= 0
+    return _rising(partial(bessel, hull(*order)))(x) if rising else _by_ball(bessel, order, x)
+
+
 _exp, _log = _rising(arb.exp), _rising(arb.log)
 _RISING = "exp log sinh tanh asinh acosh atanh asin atan erf LambertW floor ceiling"
 
@@ -92,6 +98,7 @@ class Ranges(Arithmetic):
             "Min": lambda x, y: (x[0].min(y[0]), x[1].min(y[1])),
             "Max": lambda x, y: (x[0].max(y[0]), x[1].max(y[1])),
             "cosh": lambda x: _rising(arb.cosh)(_abs(x)),
+            "besseli": _bessel_i,
             "loggamma": _log_gamma,
             "gamma": _above(0, lambda x: _exp(_log_gamma(x)), "gamma"),
             "digamma": _above(0, _rising(arb.digamma), "digamma"),
@@ -106,7 +113,7 @@ class Ranges(Arithmetic):
         return partial(_power, exponent)
 
     def observations(self, data: Data) -> tuple[list[Any], list[Any]]:
-        balls, counts = buckets(data, BUCKETS)
+        balls, counts = buckets(data)
         return list(map(range_of, balls)), [(arb(count), arb(count)) for count in counts]
 
     def valid(self, values: list[Any]) -> bool:

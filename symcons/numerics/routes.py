@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
-from flint import arb
+from flint import arb, ctx
 
 from symcons.numerics.pearson import Pearson, Point, Tail
 
 ONE, TWO = arb(1), arb(2)
 NOTHING_BELOW, NOTHING_ABOVE = Tail(True, arb(0)), Tail(False, arb(0))
+FAR = arb(2**20)
 FEW_TERMS = 48  # so many probabilities are quicker to add than two tails are to compute
 
 
@@ -31,7 +32,12 @@ class Symmetric(NamedTuple):
         return None
 
 
-ERROR_FUNCTION = Symmetric(lambda z: z.erfc() / 2)
+def _half_erfc(z: arb) -> arb:
+    """FLINT gives up far out, where the Gamma(1/2) tail serves."""
+    return (Pearson(ONE / 2).tail((z * z, ONE), ctx.prec).mass if z > FAR else z.erfc()) / 2
+
+
+ERROR_FUNCTION = Symmetric(_half_erfc)
 CAUCHY = Symmetric(lambda z: arb.atan2(ONE, z) / arb.pi())
 LAPLACE = Symmetric(lambda z: (-z).exp() / 2 if z >= 0 else (1 - z.sgn() * -(-abs(z)).expm1()) / 2)
 LOGISTIC = Symmetric(lambda z: 1 / (1 + z.exp()))

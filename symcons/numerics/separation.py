@@ -14,8 +14,11 @@ from symcons.numerics.algebra import (
     base_and_exponent,
     build,
     coefficient_and_rest,
+    collected,
     depends,
+    div,
     exp,
+    log,
     logabs,
     mul,
     operands,
@@ -85,12 +88,17 @@ def _is_polynomial(term: Term, variable: Term) -> bool:
 
 
 def expanded(term: Term, variable: Term) -> Term:
-    """A collected term with its polynomials multiplied out, so that irrational constants can cancel exactly."""
+    """A collected term with its polynomials multiplied out and log(c + x) split, so that constants cancel exactly."""
     if not isinstance(term, App) or not depends(term, variable):
         return term
     if _is_polynomial(term, variable):
         return add(*map(mul, *zip(*separated(term, variable).items(), (ONE, ZERO))))
-    return build(term.head, *(expanded(arg, variable) for arg in term.args))
+    args = [expanded(arg, variable) for arg in term.args]
+    if term.head == "log" and _is_polynomial(args[0], variable):
+        match collected(args[0], variable, ZERO):
+            case Num(value) as start if value > 0:
+                return add(log(start), log(div(args[0], start)))
+    return build(term.head, *args)
 
 
 def _by_dependence(term: Term, head: str, variable: Term) -> tuple[list[Term], list[Term]]:

@@ -13,11 +13,12 @@ from proofs_check.terms import Term
 from symcons.errors import Undecided
 from symcons.numerics.algebra import collected
 from symcons.numerics.arithmetic import POINTS
+from symcons.numerics.cells import UNKNOWN, Cell, Unbounded
+from symcons.numerics.ends import germs
 from symcons.numerics.germs import ROUGH_ORDER, Unresolved
 from symcons.numerics.integrands import Curve, Integrand, Node
 from symcons.numerics.kinks import resolved
 from symcons.numerics.programs import Program, Runner
-from symcons.numerics.quadrature import UNKNOWN, Cell, Unbounded, germ_at
 from symcons.numerics.tails import Divergent, tail_sum
 
 BLOCK = 96  # terms that are added one by one
@@ -75,7 +76,7 @@ class Remainder(Cell):
         self.sequence, self.curve, self.side, self.last, self.order = sequence, sequence.curve, side, last, order
         self.ball = UNKNOWN
         try:
-            germ = germ_at(self.curve, -side * math.inf, side, 1 / arb(last), order)
+            (germ,) = germs(self.curve.integrand.near(-side * math.inf, side), 1 / arb(last), order)
             self.ball = tail_sum(germ, last) * self.curve.weight
         except Unresolved:
             pass
