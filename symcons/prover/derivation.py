@@ -158,8 +158,9 @@ class Derivation(Result):
         named = self._named_hypotheses(step)
         # The assumptions about the step's own symbols nearly always suffice, and make for a smaller problem.
         near, linked = (self._background([*step.links, *named], spreading) for spreading in (False, True))
-        for background in (near, linked)[: 1 + (near != linked)]:
-            hypotheses = list(dict.fromkeys([*background, *named]))
+        whole = list(dict.fromkeys([*linked, *named]))
+        lean = _without_loose_ends(list(dict.fromkeys([*near, *named])), symbols_of(*step.links))
+        for hypotheses in (lean, whole)[: 1 + (lean != whole)]:
             integers = [name for name in self.integers if name in symbols_of(*step.links, *hypotheses)]
             verdict = prove(step.statement, [show(link) for link in hypotheses], integers, self.timeout)
             if verdict.status == Status.PROVED:
@@ -170,9 +171,9 @@ class Derivation(Result):
             flaw = f"It fails at {point}." if point else "It is false."
         elif status == Status.UNKNOWN:
             flaw = f"Not decided: {verdict.reason}"
-        elif flaw := self._vacuity(list(dict.fromkeys([*linked, *named]))):
+        elif flaw := self._vacuity(whole):
             status = Status.UNKNOWN
-        uses = tuple(sorted({*step.uses, *background.values()}))
+        uses = tuple(sorted({*step.uses, *(linked[link] for link in hypotheses if link in linked)}))
         return replace(step, status=status, uses=uses, verdict=verdict, flaw=flaw)
 
     def _named_hypotheses(self, step: Step) -> list[Relation]:
@@ -221,6 +222,16 @@ class Derivation(Result):
             self._satisfied.append(set(hypotheses))
             return ""
         return f"No point was found that meets its hypotheses, which may be contradictory: {_listed(hypotheses)}."
+
+
+def _without_loose_ends(links: list[Relation], wanted: set[str]) -> list[Relation]:
+    """Drop each hypothesis that bounds a symbol which nothing else mentions."""
+    for link in links:
+        others = [other for other in links if other != link]
+        ends = {side.name for side in (link.left, link.right) if isinstance(side, Var)}
+        if ends - wanted - symbols_of(*others):
+            return _without_loose_ends(others, wanted)
+    return links
 
 
 def _without_equations(links: list[Relation], integers: Sequence[str]) -> list[Relation]:

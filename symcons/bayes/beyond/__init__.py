@@ -1,0 +1,1 @@
+"""Beyond Schwartz: Doob, the counterexamples, Bernstein-von Mises, and nonparametric consistency and rates."""
