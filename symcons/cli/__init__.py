@@ -18,6 +18,7 @@ COMMANDS = (
     "verify",
     "rate",
     "bvm",
+    "sieve",
 )  # each names a module of this package, and the function in it
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
