@@ -19,6 +19,7 @@ COMMANDS = (
     "rate",
     "bvm",
     "sieve",
+    "location",
 )  # each names a module of this package, and the function in it
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
