@@ -38,6 +38,7 @@ _PUBLIC = {
     "calculus.chernoff_information": "chernoff_information",
     "prover.thresholds": "threshold",
     "results.threshold": "Threshold",
+    "bayes.beyond.contraction": "contraction_rate",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
