@@ -42,6 +42,7 @@ _PUBLIC = {
     "bayes.beyond.bernstein_von_mises": "bernstein_von_mises normal_approximation bernstein_von_mises_constant",
     "bayes.beyond.doob": "doob null_set_posterior",
     "bayes.beyond.countable": "countable_posterior",
+    "bayes.beyond.freedman": "freedman",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
