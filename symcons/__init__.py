@@ -43,6 +43,7 @@ _PUBLIC = {
     "bayes.beyond.doob": "doob null_set_posterior",
     "bayes.beyond.countable": "countable_posterior",
     "bayes.beyond.freedman": "freedman",
+    "bayes.beyond.location": "location_posterior location_limits",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
