@@ -46,6 +46,7 @@ _PUBLIC = {
     "bayes.beyond.location": "location_posterior location_limits",
     "bayes.beyond.weak": "weak_test",
     "bayes.beyond.dirichlet": "dirichlet_posterior",
+    "bayes.beyond.entropy": "covering_bound",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
