@@ -48,6 +48,7 @@ _PUBLIC = {
     "bayes.beyond.dirichlet": "dirichlet_posterior",
     "bayes.beyond.entropy": "covering_bound",
     "bayes.beyond.hellinger": "cover_test",
+    "bayes.beyond.sieves": "sieve_conditions",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
