@@ -49,6 +49,7 @@ _PUBLIC = {
     "bayes.beyond.entropy": "covering_bound",
     "bayes.beyond.hellinger": "cover_test",
     "bayes.beyond.sieves": "sieve_conditions",
+    "bayes.beyond.risks": "histogram_risk sequence_risk",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
