@@ -50,6 +50,7 @@ _PUBLIC = {
     "bayes.beyond.hellinger": "cover_test",
     "bayes.beyond.sieves": "sieve_conditions",
     "bayes.beyond.risks": "histogram_risk sequence_risk",
+    "bayes.beyond.misspecified": "projection_test",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
