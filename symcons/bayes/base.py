@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from enum import StrEnum
 from fractions import Fraction
 from functools import cached_property, wraps
@@ -25,6 +24,7 @@ from symcons.results.enclosure import Enclosure
 from symcons.results.formula import Formula
 
 if TYPE_CHECKING:
+    from symcons.bayes.data.path import Path
     from symcons.bayes.sample_size.exact import Progress
     from symcons.prover.derivation import Derivation
 
@@ -42,6 +42,14 @@ def in_balls(method: Callable[P, T]) -> Callable[P, T]:
             return method(*args, **kwargs)
 
     return precisely
+
+
+def attempt(compute: Callable[[], T]) -> T | None:
+    """None for a part that cannot be established."""
+    try:
+        return compute()
+    except Undecided:
+        return None
 
 
 class Answer(StrEnum):
@@ -140,31 +148,38 @@ class Analysis(Result):
 
     @cached_property
     @in_balls
-    def _decision(self) -> tuple[Answer, str]:
+    def _rate(self) -> Enclosure | Undecided:
+        """A failure is kept too, since finding it may be slow."""
         try:
-            fits = self.fits
-            if not (fits == [True] and self.kl_support and self._has_test_instead()):
-                self.rate  # noqa: B018 (it raises unless the posterior is shown to concentrate)
+            if self.rate_condition and self.gap > 0:
+                return enclosed(self.gap)
         except Undecided as missing:
-            return Answer.UNDECIDED, str(missing)
-        if len(fits) > 1 and fits.count(True) > 1:
-            return Answer.UNIDENTIFIED, "several parameters give the truth"
-        if fits == [True]:
+            return missing
+        return Undecided("the divergence outside the neighbourhood could not be shown to exceed its least value")
+
+    @cached_property
+    @in_balls
+    def _decision(self) -> tuple[Answer, str]:
+        """The exact rate shows that the posterior concentrates. Failing that, Theorem 2 may, with the user's test."""
+        if isinstance(self._rate, Undecided) and not (
+            self.own_test and attempt(lambda: self.fits == [True] and self.kl_support)
+        ):
+            return Answer.UNDECIDED, str(self._rate)
+        if self.fits == [True]:
             return Answer.CONSISTENT, "one parameter in the prior's support gives the truth"
-        if all(fit is False for fit in fits):
+        if self.fits.count(True) > 1:
+            return Answer.UNIDENTIFIED, "several parameters give the truth"
+        if all(fit is False for fit in self.fits):
             return Answer.ELSEWHERE, "no parameter in the prior's support gives the truth"
         return (
             Answer.UNDECIDED,
-            "the posterior concentrates, but whether the model is the truth there could not be shown",
+            "it concentrates, but the model there is neither shown to be the truth, nor to differ from it",
         )
 
-    def _has_test_instead(self) -> bool:
-        """Whether Theorem 2 has to stand in for the exact rate, and can."""
-        try:
-            self.rate  # noqa: B018
-        except Undecided:
-            return bool(self.tests)
-        return False
+    @property
+    def concentrates(self) -> bool:
+        """Whether the mass outside the neighbourhood is shown to vanish."""
+        return self.known_rate is not None or self.verdict == Answer.CONSISTENT
 
     @property
     def verdict(self) -> Answer:
@@ -186,13 +201,21 @@ class Analysis(Result):
         found = [{name: enclosed(point.ball) for name, point in place.items()} for place in self.places]
         return [place if len(self.model.symbols) > 1 else next(iter(place.values())) for place in found]
 
-    @cached_property
-    @in_balls
+    @property
     def rate(self) -> Enclosure:
         """The almost-sure limit of -log(mass)/n, for the posterior mass eps or more from every projection."""
-        if not (self.rate_condition and self.gap > 0):
-            raise Undecided("the divergence outside the neighbourhood could not be shown to exceed its least value")
-        return enclosed(self.gap)
+        if isinstance(self._rate, Undecided):
+            raise self._rate
+        return self._rate
+
+    @property
+    def known_rate(self) -> Enclosure | None:
+        """The rate, or None where `rate` would raise."""
+        return None if isinstance(self._rate, Undecided) else self._rate
+
+    def _require_concentration(self) -> None:
+        if not self.concentrates:
+            raise Undecided(self.reason)
 
     @property
     def kl_support(self) -> bool:
@@ -212,12 +235,10 @@ class Analysis(Result):
     @cached_property
     @in_balls
     def tests(self) -> list[ExponentialTest]:
-        """The tests with exponentially small errors that apply, best first. None do unless one parameter is true."""
+        """The tests with exponentially small errors that apply, best first. None does unless one parameter is true."""
         if self.fits != [True]:
             return []
-        tests = [self.own_test] if self.own_test else []
-        with suppress(Undecided):
-            tests += self._constructed_tests()
+        tests = (attempt(self._constructed_tests) or []) + ([self.own_test] if self.own_test else [])
         return sorted(tests, key=lambda test: -test.c)
 
     @cached_property
@@ -246,8 +267,7 @@ class Analysis(Result):
         goal = Goal.read(alpha, delta, simultaneous)
         if method not in METHODS:
             raise InputError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
-        if self.verdict == Answer.UNDECIDED:
-            self.rate  # noqa: B018
+        self._require_concentration()
         return self._sample_size(goal, method, progress or (lambda done, total: None))
 
     def _sample_size(self, goal: Goal, method: str, progress: "Progress") -> SampleSize:
@@ -257,8 +277,17 @@ class Analysis(Result):
             raise Undecided(
                 "no bound on the sample size applies: the general one needs Kullback-Leibler support and tests"
             )
-        n = min(by_tests(test, self._prior_mass, goal) for test in self.tests[:1])
+        n = by_tests(self.tests[0], self._prior_mass, goal)
         return SampleSize(n, False, goal, f"Schwartz's argument with the {self.tests[0].name} test")
+
+    def along(
+        self, data: Any = None, column: str | None = None, seed: int = 0, progress: "Progress | None" = None
+    ) -> "Path":
+        """The mass outside the neighbourhood along a sample, for a model with one parameter.
+
+        `data` is a file or a list; or else the length, which may be left out, of a seeded draw from the truth.
+        """
+        raise InputError("the posterior is followed along a sample, and plotted, only for a model with one parameter")
 
     @cached_property
     @in_balls

@@ -41,6 +41,10 @@ class ExponentialTest(Result):
     inequality: str
     status: Status = Status.CITED
 
+    @property
+    def rule_text(self) -> str:
+        return "".join(part if isinstance(part, str) else part.text for part in self.rule)
+
     def constants(self) -> Paragraph:
         return paragraph("`C = " + show(self.C) + "` and `c = " + decimal(self.c).text + "`")
 
@@ -49,12 +53,11 @@ class ExponentialTest(Result):
         return [Paragraph("Reject when ", *self.rule, *errors, *self.constants().parts, ".", lead=f"{self.name} test.")]
 
     def to_json(self) -> dict[str, Any]:
-        rule = "".join(part if isinstance(part, str) else part.text for part in self.rule)
         return {
             "name": self.name,
             "C": show(self.C),
             "c": decimal(self.c).text,
-            "rejects_when": rule,
+            "rejects_when": self.rule_text,
             "status": str(self.status),
         }
 
@@ -82,7 +85,11 @@ def block_test(size: Any, type_1: Any, type_2: Any) -> ExponentialTest:
     if min(a, b) < 0 or a + b >= 1:
         raise InputError(f"a test's two errors must be nonnegative with a sum below 1, not {type_1} and {type_2}")
     g = (1 - a - b) ** 2 / 2
-    rule = ["your test rejects on more than a share ", math((a + 1 - b) / 2), f" of the blocks of {m} observations"]
+    rule = [
+        f"your test, whose errors are taken to be {float(a):g} and {float(b):g} at most, rejects on more than a share ",
+        math((a + 1 - b) / 2),
+        f" of the blocks of {m} observations",
+    ]
     return ExponentialTest(
         "Block", call("exp", Num(g)), rounded_down(g / m), rule, "Hoeffding's inequality", Status.ASSUMED
     )
@@ -145,7 +152,7 @@ def chernoff_test(around: Neighbourhood) -> ExponentialTest | None:
     places = [part for side, cut in zip(sides, cuts) for part in (" or", side, decimal(cut.below))][1:]
     c = min(map(rounded_down, exponents))
     return ExponentialTest(
-        "Chernoff", lift(len(cuts)), c, ["the maximum-likelihood estimate is", *places], "Chernoff's bound"
+        "Chernof", lift(len(cuts)), c, ["the maximum-likelihood estimate is", *places], "Chernoff's bound"
     )
 
 

@@ -110,7 +110,8 @@ class ScalarAnalysis(Analysis):
     @in_balls
     def piece_rates(self) -> list[tuple[Piece, Enclosure]]:
         """Each piece of the prior's support, with the almost-sure rate at which its posterior mass decays."""
-        self.rate_condition  # noqa: B018
+        if isinstance(self._rate, Undecided):
+            raise self._rate
         return [(piece, enclosed(self.landscape.excess([piece]))) for piece in self.landscape.support]
 
     @in_balls
@@ -118,7 +119,7 @@ class ScalarAnalysis(Analysis):
         """The limit of the chance that a central credible interval of this level holds the projection."""
         if not 0 < (nominal := as_rational(level, "level")) < 1:
             raise InputError(f"level must be between 0 and 1, not {level}")
-        self.rate  # noqa: B018
+        self._require_concentration()
         return enclosed(limiting_coverage(self.landscape, nominal))
 
     @cached_property
@@ -155,7 +156,6 @@ class ScalarAnalysis(Analysis):
     def along(
         self, data: Any = None, column: str | None = None, seed: int = 0, progress: "Progress | None" = None
     ) -> "Path":
-        """The mass outside the neighbourhood along a sample: a file, a list, or else a seeded draw from the truth."""
         from symcons.bayes.data.path import path_of
 
         return path_of(self, data, column, seed, progress)

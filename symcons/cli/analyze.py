@@ -1,5 +1,6 @@
 """`symcons analyze`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -39,25 +40,26 @@ def analyze(
     from symcons.bayes.data.path import posterior_path
     from symcons.bayes.report.findings import Findings
 
-    if truth is None:
-        with progress_bar("Posterior") as progress:
-            path = posterior_path(model, prior, data, eps, column, progress)
-            path.masses  # noqa: B018 (computed while the bar shows)
-            _draw(plot, None, path)
-        return emit(path, form, standalone)
-    analysis = main_job.analyze(model, prior, truth, eps, _own_test(test))
-    located = analysis.verdict != "undecided"
-    sizes = _sample_sizes(analysis, alpha, delta) if alpha and delta and located else []
+    analysis = None if truth is None else main_job.analyze(model, prior, truth, eps, _own_test(test))
+    settled = analysis if analysis and analysis.concentrates else None
     with progress_bar("Posterior") as progress:
-        observed = analysis.along(data, column, progress=progress) if data and located else None
-        if observed:
-            observed.masses  # noqa: B018
-        if plot and located:
-            _draw(plot, analysis, observed or analysis.along(seed=seed, progress=progress))
-    if certificates and located:
-        _export(analysis, certificates)
-    emit(Findings(analysis, sizes, observed), form, standalone)
-    raise typer.Exit(0 if located else 3)
+        if settled:
+            path = settled.along(data, column, seed, progress) if data or plot else None
+        else:
+            path = posterior_path(model, prior, data, eps, column, progress) if data else None
+        observed = path if path and data and path.masses else None
+        drawing = _figure(settled, path) if plot and path else None
+    sizes = _sample_sizes(settled, alpha, delta) if settled and alpha and delta else []
+    report = Findings(analysis, sizes, observed) if analysis else observed
+    assert report
+    if settled and certificates:
+        _export(settled.certificates(), certificates)
+    if plot and drawing:
+        with replacing(plot) as draft:
+            drawing.savefig(draft)
+    emit(report, form, standalone)
+    if (analysis and analysis.verdict == "undecided") or any(isinstance(size, Undecided) for size in sizes):
+        raise typer.Exit(3)
 
 
 def _check_options(
@@ -89,27 +91,28 @@ def _own_test(text: str | None) -> Any:
     return text and block_test(*text.split(","))
 
 
-def _sample_sizes(analysis: "Analysis", alpha: str, delta: str) -> list["SampleSize"]:
+def _sample_sizes(analysis: "Analysis", alpha: str, delta: str) -> list["SampleSize | Undecided"]:
     """At each n and at all n; and by Theorem 2's own constants, where they apply."""
-    with progress_bar("Sample size") as progress:
-        sizes = [analysis.sample_size(alpha, delta, simultaneous, progress=progress) for simultaneous in (False, True)]
+    sizes: list[SampleSize | Undecided] = []
     try:
-        return [*sizes, analysis.sample_size(alpha, delta, True, method="theorem")]
-    except Undecided:
-        return sizes
+        with progress_bar("Sample size") as progress:
+            for simultaneous in (False, True):
+                sizes.append(analysis.sample_size(alpha, delta, simultaneous, progress=progress))
+    except Undecided as missing:
+        return [*sizes, missing]
+    with suppress(Undecided):
+        sizes.append(analysis.sample_size(alpha, delta, True, method="theorem"))
+    return sizes
 
 
-def _draw(target: Path | None, analysis: "Analysis | None", path: Any) -> None:
-    if target:
-        from symcons.plots.analysis import figure
+def _figure(analysis: Any, path: Any) -> Any:
+    from symcons.plots.analysis import figure
 
-        with replacing(target) as draft:
-            figure(analysis, path).savefig(draft)
+    return figure(analysis, path)
 
 
-def _export(analysis: "Analysis", folder: Path) -> None:
-    found = analysis.certificates()
+def _export(proofs: dict[int, Any], folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for step, certificate in found.items():
+    for step, certificate in proofs.items():
         write_json(folder / f"analysis-{step:02}.json", certificate)
-    typer.echo(f"{len(found)} certificates written to {folder}", err=True)
+    typer.echo(f"Certificates written to {folder}: {len(proofs)}", err=True)

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy
 
-from symcons.bayes.base import in_balls
-from symcons.bayes.data.path import Path
+from symcons.bayes.base import attempt, in_balls
+from symcons.bayes.data.path import PLOTTED_SIZES, Path, evenly
 from symcons.bayes.projection.domain import support
 from symcons.bayes.projection.points import Point
 from symcons.bayes.projection.support import hull
-from symcons.bayes.report.answer import known_rate
-from symcons.bayes.report.findings import attempt
 from symcons.bayes.scalar import ScalarAnalysis
 from symcons.notation.symbols import symbol_latex
 from symcons.plots.grid import Grid
 from symcons.plots.style import BLUE, GREEN, GREY, ORANGE, RED, label, panels, shades
+
+SECONDS = 30  # for the certified masses
 
 
 @in_balls
@@ -40,6 +40,8 @@ def _window(analysis: ScalarAnalysis | None, path: Path) -> tuple[float, float]:
     marks = [*path.centres, *(analysis.landscape.true_parameters + analysis.around.edges if analysis else [])]
     first, last = min(map(float, marks)), max(map(float, marks))
     room = max(2.5 * eps, (last - first) / 2) + eps * (analysis is None)
+    if float(span.high) - float(span.low) < 2 * (last - first + 2 * room):
+        room = math.inf
     return max(first - room, min(float(span.low), first)), min(last + room, max(float(span.high), last))
 
 
@@ -56,7 +58,10 @@ def _mark_neighbourhood(span: Any, path: Path) -> None:
 
 
 def _densities(axes: Any, grid: Grid, path: Path, name: str, window: tuple[float, float]) -> None:
-    sizes = sorted({max(int(float(f"{path.n / share:.0e}")), 1) for share in (100, 20, 4)} | {path.n})
+    # Against the end of a piece the posterior narrows as 1/n, and would soon dwarf the earlier ones.
+    ends = [float(end) for piece in support(path.prefixes.prior) for end in (piece.low, piece.high)]
+    shares = (400, 100, 25, 8) if any(float(centre) in ends for centre in path.centres) else (200, 40, 8, 1)
+    sizes = sorted({max(int(float(f"{path.n / share:.0e}")), 1) if share > 1 else path.n for share in shares})
     smooth = grid.widths > 0
     _mark_neighbourhood(axes.axvspan, path)
     for n, masses, colour in zip(sizes, grid.posteriors(sizes), shades(len(sizes))):
@@ -88,11 +93,12 @@ def _padded(window: tuple[float, float]) -> tuple[float, float]:
 
 def _tail_mass(axes: Any, path: Path, analysis: ScalarAnalysis | None) -> None:
     """Logarithms are drawn, since the masses may be too small for floats."""
-    sizes = [n for n in path.prefixes.sizes if n >= path.n / 100]
-    logs = {n: float(mass.ball.log()) / math.log(10) for n, mass in path.masses_at(sizes).items() if mass.ball > 0}
+    sizes = evenly(path.n, PLOTTED_SIZES if path.prefixes.family else PLOTTED_SIZES // 4)
+    masses = path.masses_at(sizes, SECONDS)
+    logs = {n: float(mass.ball.log()) / math.log(10) for n, mass in masses.items() if mass.ball > 0}
     axes.plot(list(logs), list(logs.values()), "o-", ms=3.5, color=BLUE, label="certified mass")
     ends, lines = numpy.array([0, path.n]), []
-    if analysis and (rate := known_rate(analysis)) and rate.ball.is_finite():
+    if analysis and (rate := analysis.known_rate) and rate.ball.is_finite():
         lines.append((float(rate), f"true rate, {rate.math(3).text}", ORANGE, "--"))
     if analysis and analysis.kl_support and analysis.tests:
         lines.append(
@@ -100,9 +106,9 @@ def _tail_mass(axes: Any, path: Path, analysis: ScalarAnalysis | None) -> None:
         )
     for slope, text, colour, dashes in lines:
         axes.plot(ends, -slope * ends / math.log(10), dashes, color=colour, label=text)
-    if len(logs) < len(sizes):
+    if len(logs) < len(masses):
         axes.text(
-            0.98, 0.5, f"exactly zero from n = {min(set(sizes) - set(logs)):,}", ha="right", transform=axes.transAxes
+            0.98, 0.5, f"exactly zero from n = {min(set(masses) - set(logs)):,}", ha="right", transform=axes.transAxes
         )
     axes.set_xlim(0, 1.02 * path.n)
     axes.yaxis.set_major_formatter(lambda power, _: f"$10^{{{power:g}}}$" if power else "1")
@@ -118,7 +124,7 @@ def _divergence(axes: Any, analysis: ScalarAnalysis, name: str, window: tuple[fl
     values = numpy.array([base + float(landscape.excess_over(Point.of(Fraction(x))).ball) for x in places])
     axes.plot(places, values, color=BLUE)
     for index, piece in enumerate(landscape.support):
-        start, stop = max(float(piece.low), window[0]), min(float(piece.high), window[1])
+        start, stop = max(float(piece.low), _padded(window)[0]), min(float(piece.high), _padded(window)[1])
         if start <= stop:
             axes.axvspan(
                 start, stop, color=GREY, alpha=0.15, lw=2 * piece.is_atom, label=None if index else "prior's support"

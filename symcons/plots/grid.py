@@ -36,7 +36,8 @@ class Grid:
     def __init__(self, path: Path, low: float, high: float) -> None:
         self.path, self.likelihood = path, path.prefixes.likelihood
         width = min(float(path.eps), 30 * float(path.eps) / math.sqrt(path.n)) / 3
-        marks = [numpy.linspace(low, high, CELLS // 2)]
+        beyond = (high - low + width) * numpy.geomspace(0.005, 100, 40)  # so that hardly any mass is off the grid
+        marks = [numpy.linspace(low, high, CELLS // 2), low - beyond, high + beyond]
         for centre in map(float, path.centres):
             marks.append(
                 centre
@@ -82,7 +83,7 @@ class Grid:
         )
 
     def posteriors(self, sizes: Sequence[int]) -> list[Any]:
-        """The mass of each cell, given that the parameter is on the grid."""
+        """The mass of each cell."""
         with numpy.errstate(all="ignore"):
             logs = [values + numpy.log(self.prior) for values in self.log_likelihoods(sizes)]
             weights = [numpy.exp(values - values.max()) for values in logs]

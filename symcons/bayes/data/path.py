@@ -15,33 +15,43 @@ from symcons.bayes.base import enclosed, in_balls
 from symcons.bayes.data.prefixes import Prefixes, check_observations
 from symcons.bayes.data.simulation import simulated
 from symcons.bayes.data.table import Column, read_column
-from symcons.bayes.posterior import Posterior
 from symcons.bayes.projection.domain import check_parameter_space, support
 from symcons.bayes.projection.likelihood import Likelihood
 from symcons.bayes.projection.points import Point, fraction
 from symcons.bayes.projection.support import Piece, hull, outside
 from symcons.bayes.report.phrases import neighbourhood
 from symcons.bayes.sample_size.result import number
+from symcons.distributions.laws import Named
 from symcons.errors import Undecided
+from symcons.notation.reading import as_term
+from symcons.notation.text import show
 from symcons.notation.typesetting import Math
 from symcons.numerics.quantiles import quantile
 from symcons.results.base import Result
 from symcons.results.blocks import Block, Inline, Paragraph, Table
 from symcons.results.enclosure import Enclosure
+from symcons.results.limits import Deadline
 
 if TYPE_CHECKING:
     from symcons.bayes.scalar import ScalarAnalysis
 
 Progress = Callable[[int, int], None]
 LONGEST_SIMULATION = 20_000
+PLOTTED_SIZES = 40
+TABLE_SECONDS = 5  # after which a table of masses gets no more rows
 SHOWN_DIGITS = 4
 MASS_HEADER: list[Inline] = [Math("n", "n"), "mass outside", Math("-log(mass)/n", r"-n^{-1}\log(\text{mass})")]
 
 
-def checkpoints(n: int, steps: Sequence[float] = (1, 3)) -> list[int]:
+def checkpoints(n: int) -> list[int]:
     """Round sizes on a logarithmic scale, and n itself."""
-    sizes = {round(step * 10**power) for power in range(len(str(n))) for step in steps}
-    return [*sorted(size for size in sizes if size < n), n]
+    sizes = [step * 10**power for power in range(len(str(n))) for step in (1, 3)]
+    return [*(size for size in sizes if size < n), n]
+
+
+def evenly(n: int, count: int) -> list[int]:
+    """Sizes on a linear scale, up to n."""
+    return sorted({max(n * step // count, 1) for step in range(1, count + 1)})
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -68,16 +78,26 @@ class Path(Result):
 
     @cached_property
     @in_balls
-    def posterior(self) -> Posterior:
-        """From the whole sample. A total that is not rational is rounded, in about its 16th digit."""
-        return self.prefixes.posteriors(self.n)[0]
+    def named_posterior(self) -> Named | None:
+        """The last posterior, if it is in a named family. Long parameters are rounded to ten digits."""
+        law = self.prefixes.posteriors(self.n)[0]
+        if not isinstance(law, Named):
+            return None
+        shown = {
+            name: term if len(show(term)) < 12 else as_term(f"{float(Point.of(term)):.10g}")
+            for name, term in law.parameters.items()
+        }
+        return Named(law.family, shown)
 
     @in_balls
-    def masses_at(self, sizes: Sequence[int]) -> dict[int, Enclosure]:
-        found = {}
+    def masses_at(self, sizes: Sequence[int], seconds: float = math.inf) -> dict[int, Enclosure]:
+        """`sizes` are among those of `prefixes`. Once `seconds` have passed, the rest are left out."""
+        found, deadline = {}, Deadline(seconds)
         for done, n in enumerate(sizes):
             self.progress(sum(sizes[:done]), sum(sizes))
             found[n] = Enclosure.from_ball(self.prefixes.mass(n, self.far, self.centres[0]), SHOWN_DIGITS)
+            if not deadline.remaining:
+                break
         return found
 
     @cached_property
@@ -95,18 +115,17 @@ class Path(Result):
         )
         where = neighbourhood([{name: centre} for centre in self.centres], {name: self.eps})
         opening: list[Inline] = [f"After the {self.n:,} observation{'s' * (self.n > 1)} in {self.column.source}, "]
-        if self.estimated:
-            law = self.posterior.math() if hasattr(self.posterior, "family") else "not in a named family"
-            opening += ["the posterior is ", law, ". Its median, the estimate, is ", self.centres[0].math(), ", and it"]
-        else:
-            opening += ["the posterior"]
-        return [Paragraph(*opening, " has mass ", inside, " where ", *where, "."), mass_table(self.masses)]
+        opening += (
+            ["the posterior is ", self.named_posterior.math(), ". It"] if self.named_posterior else ["the posterior"]
+        )
+        opening += [" has the median ", self.centres[0].math(), ", and"] if self.estimated else [" has"]
+        return [Paragraph(*opening, " mass ", inside, " where ", *where, "."), mass_table(self.masses)]
 
     @in_balls
     def to_json(self) -> dict[str, Any]:
         estimate = {"estimate": self.centres[0].math().text} if self.estimated else {}
         return {
-            "source": self.column.source, "n": self.n, "posterior": self.posterior.math().text, **estimate,
+            "source": self.column.source, "n": self.n, "posterior": self.named_posterior and self.named_posterior.math().text, **estimate,
             "eps": number(self.eps).text, "mass_outside": masses_json(self.masses),
         }  # fmt: skip
 
@@ -123,12 +142,10 @@ def masses_json(masses: dict[int, Enclosure]) -> list[dict[str, Any]]:
     return [{"n": n, **mass.to_json()} for n, mass in masses.items()]
 
 
-PLOTTED_STEPS = (1, 1.5, 2, 3, 4, 5, 6, 7, 8, 9)
-
-
 def _prefixes(likelihood: Likelihood, prior: Any, column: Column) -> Prefixes:
     check_observations(column, likelihood)
-    return Prefixes(likelihood, prior, column, checkpoints(len(column.values), PLOTTED_STEPS))
+    n = len(column.values)
+    return Prefixes(likelihood, prior, column, sorted({*checkpoints(n), *evenly(n, PLOTTED_SIZES)}))
 
 
 def _observations(data: Any, column: str | None) -> Column:
@@ -152,7 +169,7 @@ def telling_size(analysis: "ScalarAnalysis") -> int:
     """A round n by which the mass outside has visibly decayed."""
     quick = analysis.around.family is not None
     rate = float(analysis.gap) if analysis.gap.is_finite() and analysis.gap > 0 else 0.1
-    wanted = min(max((40 if quick else 15) / rate, 30), LONGEST_SIMULATION if quick else 1000)
+    wanted = min(max((100 if quick else 20) / rate, 30), LONGEST_SIMULATION if quick else 1000)
     return int(float(f"{wanted:.0e}"))
 
 
@@ -172,7 +189,7 @@ def posterior_path(
     prior, ((name, radius),) = read_prior(prior, law), read_eps(eps, law).items()
     check_parameter_space(law, {name: (pieces := support(prior))})
     prefixes = _prefixes(Likelihood(law, {name: hull(pieces)}), prior, _observations(data, column))
-    median = quantile(prefixes.posteriors(len(prefixes.column.values))[0], Fraction(1, 2), digits=12)
+    median = quantile(prefixes.posteriors(len(prefixes.column.values))[0], Fraction(1, 2), digits=8)
     centre = Point.of(round(fraction(median.ball), max(6, 3 - math.floor(math.log10(radius)))))
     far = outside(pieces, [(centre + -radius, centre + radius)])
     return Path(prefixes, [centre], radius, far, True, progress or _silently)
@@ -185,5 +202,11 @@ def typical_masses(analysis: "ScalarAnalysis") -> dict[int, Enclosure]:
         raise Undecided("only in an exponential family does one total stand for the sample")
     first = max(math.floor(-math.log10(float(analysis.gap))), 1)
     totals = {n: round(n * around.true_mean.below, 9) for n in (10**power for power in range(first, first + 4))}
-    laws = {n: family.posterior(analysis.prior, n, total) for n, total in totals.items()}
-    return {n: Enclosure.from_ball(around.outside_mass(law, 6), SHOWN_DIGITS) for n, law in laws.items()}
+    masses, deadline = {}, Deadline(TABLE_SECONDS)
+    for n, total in totals.items():
+        masses[n] = Enclosure.from_ball(
+            around.outside_mass(family.posterior(analysis.prior, n, total), 6), SHOWN_DIGITS
+        )
+        if not deadline.remaining:
+            break
+    return masses

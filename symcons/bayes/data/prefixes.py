@@ -1,30 +1,34 @@
 """Posteriors from the first n observations, for many n."""
 
 import decimal
+import operator
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from itertools import repeat
 from typing import Any
 
 import sympy
 from flint import arb
 
 from proofs_check.balls import ball, precision
+from proofs_check.terms import Var, lift
 from symcons.bayes.data.table import Column
 from symcons.bayes.posterior import Posterior, posterior
-from symcons.bayes.projection.family import MonotoneFamily
+from symcons.bayes.posterior_likelihood import from_data
+from symcons.bayes.posterior_sample import exact
+from symcons.bayes.projection.family import MonotoneFamily, updated
 from symcons.bayes.projection.likelihood import Likelihood
 from symcons.bayes.projection.points import Point, fraction
 from symcons.bayes.projection.support import Piece
 from symcons.bayes.projection.weighing import mass_on
 from symcons.distributions.laws import Distribution
 from symcons.errors import InputError
+from symcons.numerics.programs import Data
 from symcons.results.evaluation import ball_function
 
 MAX_UNREDUCED = 20_000  # distinct observations, when no total stands for them
 EXACT = decimal.Context(prec=100_000, traps=[decimal.Inexact])
-DIGITS = 6
+DIGITS = 5
 
 
 def check_observations(column: Column, likelihood: Likelihood) -> None:
@@ -49,7 +53,7 @@ class Prefixes:
     """For an exponential family, one pass over the observations serves every n in `sizes`, which ascend."""
 
     def __init__(self, likelihood: Likelihood, prior: Distribution, column: Column, sizes: Sequence[int]) -> None:
-        self.likelihood, self.prior, self.column, self.sizes = likelihood, prior, column, sizes
+        self.likelihood, self.prior, self.column = likelihood, prior, column
         tabulated = likelihood.log_density.has(sympy.KroneckerDelta)
         self.family = MonotoneFamily(likelihood) if likelihood.natural_direction and not tabulated else None
         self.totals: dict[int, Any] = {}
@@ -57,33 +61,48 @@ class Prefixes:
             total: Any = 0
             for start, stop in zip([0, *sizes], sizes):
                 self.totals[stop] = total = total + self._sum(self.family.statistic, column.values[start:stop])
-        elif likelihood.separated is None and len(set(column.values)) > MAX_UNREDUCED:
+        elif not self._needs_only_extremes and len(set(column.values)) > MAX_UNREDUCED:
             raise InputError(
                 f"{column.source} has more than {MAX_UNREDUCED:,} distinct observations, "
-                "the limit for a model that is not an exponential family"
+                "the limit for a model whose likelihood does not depend on one total"
             )
+
+    @property
+    def _needs_only_extremes(self) -> bool:
+        """As with the end of a uniform law, the likelihood depends on n, the least value and the greatest."""
+        return self.likelihood.separated is not None and not self.likelihood.separated.statistics
+
+    def _from_extremes(self, texts: list[str]) -> Posterior:
+        least, most = (exact(Fraction(pick(texts, key=decimal.Decimal))) for pick in (min, max))
+        tally = Data([least], [len(texts)]) if least == most else Data([least, most], [1, len(texts) - 1])
+        model = self.likelihood.model
+        law = updated(
+            model, self.prior, from_data(model, Var(self.likelihood.parameter.name), tally), len(texts), lift(0)
+        )
+        if not law.update.measure.has_mass():
+            raise InputError(f"no parameter that the prior allows can give the first {len(texts):,} observations")
+        return law
 
     def _sum(self, statistic: Any, texts: list[str]) -> Fraction | arb:
         """Exact for a polynomial; otherwise a ball, which allows for the rounding of decimals to floats."""
         x = self.likelihood.x
-        counts = Counter(texts) if self.likelihood.discrete else None
-
-        def counted() -> Iterable[tuple[str, int]]:
-            return counts.items() if counts else zip(texts, repeat(1))
-
+        tally = Counter(texts) if self.likelihood.discrete else None
+        distinct, counts = (list(tally), list(tally.values())) if tally else (texts, [1] * len(texts))
         if (polynomial := statistic.as_poly(x)) is not None and all(c.is_Rational for c in polynomial.coeffs()):
             with decimal.localcontext(EXACT):
-                return sum(
-                    Fraction(c.p, c.q)
-                    * Fraction(sum(decimal.Decimal(t) ** k * m for t, m in counted()) if k else len(texts))
-                    for (k,), c in polynomial.terms()
-                )
+                values, terms, total = list(map(decimal.Decimal, distinct)), counts, Fraction()
+                for power, coefficient in enumerate(reversed(polynomial.all_coeffs())):
+                    terms = list(map(operator.mul, terms, values)) if power else terms
+                    total += Fraction(coefficient.p, coefficient.q) * Fraction(sum(terms))
+                return total
         with precision(96):
             function, rounding = ball_function(statistic, x, {}), arb(1, 2.0**-52)
-            return sum(function(rounding * float(text)) * count for text, count in counted())
+            return sum(function(rounding * float(text)) * count for text, count in zip(distinct, counts))
 
     def posteriors(self, n: int) -> list[Posterior]:
         """The posterior; or, when the total is only enclosed, those at its two ends."""
+        if self._needs_only_extremes:
+            return [self._from_extremes(self.column.values[:n])]
         if self.family is None:
             return [posterior(self.likelihood.model, self.prior, data=list(map(Fraction, self.column.values[:n])))]
         total = self.totals[n]

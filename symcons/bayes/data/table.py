@@ -59,11 +59,13 @@ def read_column(path: str | Path, name: str | None = None) -> Column:
             rows = _rows(chain(preview, file), _separator(preview))
             head = list(islice(rows, PREVIEW_ROWS))
             start, place = _locate(head, name, str(path))
-            return _as_decimals(_collect(chain(head[start:], rows), head[start - 1][1] * (start > 0), place, str(path)))
+            column = _collect(chain(head[start:], rows), head[start - 1][1] * (start > 0), place, str(path))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except csv.Error as error:
         raise InputError(f"{path} is not a table: {error}") from None
+    _check_points(column)
+    return _as_decimals(column)
 
 
 def _is_value(cell: str) -> bool:
@@ -85,7 +87,7 @@ def _separator(preview: list[str]) -> str:
 def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     for cells in reader:
-        if (text := "".join(cells).strip(" \t,;\x1a\xa0")) and not (text[0] == "#" and _is_comment(cells)):
+        if (text := "".join(cells).strip(" \t,;\x1a\xa0")) and not (text[0] in "#`" and _is_comment(cells)):
             yield reader.line_num, cells
 
 
@@ -111,8 +113,9 @@ def _locate(head: list[Row], name: str | None, source: str) -> tuple[int, int]:
     counts = Counter(place for _, cells in head[start:] for place, cell in enumerate(cells) if _is_value(cell))
     places = sorted(place for place, count in counts.items() if 2 * count >= max(counts.values()))
     if name and name.isdecimal() and int(name) - 1 in counts:
-        return start, int(name) - 1
-    if not name and len(places) == 1:
+        places = [int(name) - 1]
+    if len(places) == 1 and name in (None, "", str(places[0] + 1)):
+        _check_headings(head[:start], places[0], source)
         return start, places[0]
     labels = ", ".join(headings[p] if p < len(headings) and headings[p] else str(p + 1) for p in places[:20])
     if name:
@@ -131,10 +134,18 @@ def _first_data_row(head: list[Row], source: str) -> int:
         start = next((index for index, (_, cells) in enumerate(head) if any(map(_is_value, cells))), None)
     if start is None:
         raise InputError(f"{source} holds no observations")
-    for line, (first, *others) in head[:start]:
-        if not others and (first.strip().lower() in MISSING or re.fullmatch(r"[-+.<>]?\d\S*", first.strip())):
-            raise InputError(f"{source}, row {line}: {first[:40]!r} is neither a heading nor a number")
     return start
+
+
+def _check_headings(above: list[Row], place: int, source: str) -> None:
+    """A first observation that is missing or misspelt must not pass for a heading."""
+    filled = False
+    for line, cells in (row for row in above if place < len(row[1])):
+        cell = cells[place].strip().lower()
+        is_faulty = cell in (*MISSING[1:], "inf", "-inf", "infinity") or re.fullmatch(r"[-+.<>]?\d\S*|#\S+[!?]", cell)
+        if is_faulty or (filled and place and (not cell or re.search(r"\s\d", cell))):
+            raise InputError(f"{source}, row {line}: {cells[place][:40]!r} is neither a heading nor a number")
+        filled = bool(cell)
 
 
 def _collect(rows: Iterable[Row], headings: list[str], place: int, source: str) -> Column:
@@ -165,6 +176,16 @@ def _as_decimals(column: Column) -> Column:
         else:
             raise column.fail(index, "is missing; remove the row" if cell.lower() in MISSING else "is not a number")
     return Column(column.source, values, column.rows, yes_no)
+
+
+def _check_points(column: Column) -> None:
+    """Among whole numbers, 1.200 may well be one too."""
+    if all(DOT_GROUPS.fullmatch(cell) for cell in column.values if "." in cell):
+        pointed = [index for index, cell in enumerate(column.values) if "." in cell]
+        if 0 < 2 * len(pointed) < len(column.values):
+            raise column.fail(
+                pointed[0], "may hold a decimal point or a thousands point; drop the point or add a digit"
+            )
 
 
 def _comma_is_decimal(column: Column) -> bool:

@@ -74,5 +74,10 @@ class MonotoneFamily:
                 kernel[function] = add(kernel.get(function, ZERO), mul(count, coefficient))
         kernel = {function: value for function, value in kernel.items() if function != ONE and value != ZERO}
         sample = SampleLikelihood(Var(self.theta.name), kernel, ZERO, EVERYWHERE)
-        update = Update(self.likelihood.model, prior, sample, Totals(counts[1], counts[0], X), None)
-        return ConjugatePosterior(law, update) if (law := conjugate(prior, sample)) else GeneralPosterior(update)
+        return updated(self.likelihood.model, prior, sample, n, counts[0])
+
+
+def updated(model: Distribution, prior: Distribution, sample: SampleLikelihood, n: int, total: Term) -> Posterior:
+    """The posterior from a likelihood that is already known, without the checks that `posterior` makes."""
+    update = Update(model, prior, sample, Totals(lift(n), total, X), None)
+    return ConjugatePosterior(law, update) if (law := conjugate(prior, sample)) else GeneralPosterior(update)

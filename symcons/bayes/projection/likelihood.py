@@ -139,21 +139,26 @@ class Likelihood:
     @cached_property
     def unimodal(self) -> str:
         """Why the likelihood of every sample rises and then falls in the parameter. Empty when that is not shown."""
-        theta, form = self.parameter, self.separated
+        form = self.separated
         if self.natural_direction:
             return "the model is an exponential family whose natural parameter is monotone"
         if self.moves:
             ends = all(self.direction(end) for end in (self.low, self.high) if end.free_symbols)
             flat_or_monotone = form and not form.natural and (form.normaliser == 0 or self.direction(form.normaliser))
             return "the likelihood is monotone on the interval where it is positive" * bool(ends and flat_or_monotone)
-        if self.singular_points:
-            return ""
+        return f"the log-density is concave in `{self.concavity[0]}`" if self.concavity else ""
+
+    @cached_property
+    def concavity(self) -> tuple[str, Any] | None:
+        """A function of the parameter in which the log-density is concave, and a positive multiple of its curvature."""
+        if self.moves or self.singular_points:
+            return None
+        theta = self.parameter
         first, second = self.log_density.diff(theta), self.log_density.diff(theta, 2)
         scales = {f"{theta}": second}
         if theta.is_positive:
             scales |= {f"log({theta})": theta * second + first, f"1/{theta}": theta * second + 2 * first}
-        concave = (name for name, curvature in scales.items() if self._is_nonpositive(curvature))
-        return next((f"the log-density is concave in `{name}`" for name in concave), "")
+        return next(((name, curvature) for name, curvature in scales.items() if self._is_nonpositive(curvature)), None)
 
     def _is_nonpositive(self, expr: Any) -> bool:
         """Directly, or because it is so at the least x and falls from there."""

@@ -2,32 +2,17 @@
 
 from symcons.bayes.base import Analysis, Answer
 from symcons.bayes.exponential_tests import decimal
-from symcons.bayes.report.phrases import OUTSIDE_MASS, joined, neighbourhood, places_text
+from symcons.bayes.report.phrases import DIGITS, OUTSIDE_MASS, joined, neighbourhood, places_text, prose
 from symcons.bayes.scalar import ScalarAnalysis
-from symcons.errors import Undecided
 from symcons.notation.typesetting import Math, math
 from symcons.results.blocks import Block, Display, Inline, Paragraph, Row
 from symcons.results.enclosure import Enclosure
-from symcons.results.prose import Notation
 
-DIGITS = 6
 DECAY = Math("-log(Pi_n(U^c))/n", r"-\frac{1}{n}\log \Pi_n(U^c)")
 
 
-def prose(*parts: Inline) -> list[Inline]:
-    """Our own words, in which backticks mark formulas."""
-    return [piece for part in parts for piece in (Notation().prose(part) if isinstance(part, str) else [part])]
-
-
-def known_rate(analysis: Analysis) -> Enclosure | None:
-    try:
-        return analysis.rate
-    except Undecided:
-        return None
-
-
 def answer(analysis: Analysis) -> list[Block]:
-    if analysis.verdict == Answer.UNDECIDED:
+    if not analysis.concentrates:
         return [
             Paragraph(f"Whether the posterior finds the truth is not settled: {analysis.reason}.", lead="Undecided.")
         ]
@@ -41,6 +26,13 @@ def answer(analysis: Analysis) -> list[Block]:
                 "The model is the truth at ",
                 *places,
                 ". The data cannot tell these apart, so the posterior concentrates on all of them together, and is not consistent for any one.",
+            ]
+        case Answer.UNDECIDED:
+            lead = "Undecided."
+            opening = [
+                "The posterior concentrates at ",
+                *places,
+                ", where the model is neither shown to be the truth, nor to differ from it.",
             ]
         case _:
             lead = "Concentrates elsewhere."
@@ -69,7 +61,7 @@ def _speed(analysis: Analysis) -> list[Inline]:
         " Almost surely, its mass outside the neighbourhood ",
         *neighbourhood(analysis.places, analysis.eps),
     ]
-    if (rate := known_rate(analysis)) is None:
+    if (rate := analysis.known_rate) is None:
         return [*start, " is below ", _decay(decimal(analysis.tests[0].c / 4)), " for all large ", math("n"), "."]
     if not rate.ball.is_finite():
         return [*start, " is zero for all large ", math("n"), "."]
@@ -81,7 +73,7 @@ def _decay(rate: Math) -> Math:
 
 
 def _tie(analysis: Analysis) -> list[Inline]:
-    if len(analysis.places) == 1 or analysis.verdict == Answer.UNIDENTIFIED:
+    if len(analysis.places) == 1 or all(analysis.fits):
         return []
     if analysis.ties_are_exact:
         return [" The projections tie, so the mass need not settle on any one of them."]
@@ -92,9 +84,7 @@ def _tie(analysis: Analysis) -> list[Inline]:
 
 def proposition(analysis: Analysis) -> list[Block]:
     """A statement and a proof that can stand alone in a paper."""
-    if analysis.verdict == Answer.UNDECIDED:
-        return []
-    rate, test = known_rate(analysis), analysis.tests[0] if analysis.tests and analysis.kl_support else None
+    rate, test = analysis.known_rate, analysis.tests[0] if analysis.tests and analysis.kl_support else None
     rows = [Row(OUTSIDE_MASS, "<=", _decay(decimal(test.c / 4)), "for all large n")] if test else []
     if rate is not None and rate.ball.is_finite():
         limit = joined(Math("lim ", r"\lim_{n \to \infty} "), DECAY)

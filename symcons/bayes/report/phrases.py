@@ -8,9 +8,16 @@ from symcons.bayes.projection.points import Point
 from symcons.bayes.sample_size.result import number
 from symcons.notation.typesetting import Math, math
 from symcons.results.blocks import Inline
+from symcons.results.prose import Notation
 
+DIGITS = 6
 OUTSIDE_MASS = Math("Pi_n(U^c)", r"\Pi_n(U^c)")
 Place = Mapping[str, Point]
+
+
+def prose(*parts: Inline) -> list[Inline]:
+    """Our own words, in which backticks mark formulas."""
+    return [piece for part in parts for piece in (Notation().prose(part) if isinstance(part, str) else [part])]
 
 
 def joined(*parts: Math | str) -> Math:

@@ -17,7 +17,7 @@ from proofs_check.balls import ball, enclose
 from symcons.bayes.neighbourhood import Neighbourhood
 from symcons.bayes.projection.domain import support
 from symcons.bayes.projection.family import MonotoneFamily
-from symcons.bayes.projection.points import Point, between
+from symcons.bayes.projection.points import Point
 from symcons.bayes.projection.support import Piece, components, restricted
 from symcons.bayes.projection.weighing import mass_on
 from symcons.bayes.sample_size.deviations import Deviations
@@ -126,7 +126,7 @@ class MonotoneBound:
         def usable(point: Point) -> bool:
             return all(value.is_finite() for value in line(point))
 
-        reference = edge if usable(edge) else between(first, edge) if sign > 0 else between(edge, first)
+        reference = edge if usable(edge) else Point.of((first.below + 99 * edge.below) / 100)
         far, near = [], []
         for piece, mass in cells:
             inner = piece.low if sign > 0 else piece.high

@@ -1,0 +1,117 @@
+"""The sections of a report between the answer and the proposition."""
+
+from fractions import Fraction
+from functools import cached_property
+
+from symcons.bayes.base import Analysis, Answer, attempt, enclosed
+from symcons.bayes.data.path import TABLE_SECONDS, mass_table, typical_masses
+from symcons.bayes.exponential_tests import decimal, rounded_down
+from symcons.bayes.projection.support import union_math
+from symcons.bayes.report.phrases import DIGITS, joined, prose, symbol
+from symcons.bayes.scalar import ScalarAnalysis
+from symcons.notation.typesetting import Math, math
+from symcons.results.base import Status
+from symcons.results.blocks import Block, Display, Inline, Paragraph, Row, Table
+from symcons.results.enclosure import Enclosure
+
+MAX_PIECES = 12
+SIMULATED_SIZES = (10, 30, 100)
+THEOREM_RATE = Math("Theorem 2's rate, c/4", r"\text{Theorem 2's rate, } c/4")
+
+
+class Evidence:
+    """Each method gives the blocks of one section, or raises `Undecided` if it has nothing to show."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        self.scalar = analysis if isinstance(analysis, ScalarAnalysis) else None
+        rate = analysis.known_rate
+        self.rate = rate if rate and rate.ball.is_finite() else None
+
+    @cached_property
+    def least(self) -> Enclosure | None:
+        """The least divergence, if it is known and finite."""
+        least = attempt(lambda: self.scalar.least_divergence if self.scalar else None)
+        return least if least and least.ball.is_finite() else None
+
+    @property
+    def level(self) -> Fraction:
+        """A level of the divergence that is small on the scale of the rate."""
+        return rounded_down(self.rate.ball / 16, 1) if self.rate else Fraction(1, 100)
+
+    def divergence(self) -> list[Block]:
+        analysis = self.analysis
+        laws = ["the truth ", analysis.truth.math(), " to the model ", analysis.model.math()]
+        if formula := attempt(lambda: analysis.divergence):
+            names = [part for name in sorted(analysis.model.symbols) for part in (", ", symbol(name))][1:]
+            where = [" where ", math(formula.expr.args[0].cond)] if formula.expr.is_Piecewise else []
+            row = Row(joined("K(", *names, ")"), "==", math(formula.main))
+            blocks: list[Block] = [Paragraph("From ", *laws, *where, ":"), Display([row])]
+        else:
+            blocks = [Paragraph(*prose("No closed form was found for the divergence `K` from ", *laws, "."))]
+        if self.rate and self.least:
+            outside = enclosed(self.least.ball + self.rate.ball).math(DIGITS)
+            values = [self.least.math(DIGITS), " on the prior's support, and ", outside, " outside the neighbourhood"]
+            blocks.append(Paragraph("Its least value is ", *values, ". The difference is the rate."))
+        return blocks
+
+    def support(self) -> list[Block]:
+        analysis = self.analysis
+        words: list[Inline] = []
+        if self.scalar:
+            words += ["The support is ", union_math(self.scalar.landscape.support), ". "]
+        if analysis.kl_support:
+            words += ["The truth is in the prior's Kullback-Leibler support."]
+            if mass := attempt(lambda: analysis.prior_mass(self.level)):
+                small, least = joined("K < ", decimal(self.level)), decimal(rounded_down(mass.ball, 3))
+                words += [" For instance, the set where ", small, " has prior mass at least ", least, "."]
+        elif True in analysis.fits:
+            words += prose(
+                "The parameters with a finite `K` have no prior mass, so Kullback-Leibler support fails. That "
+                "condition is only sufficient: here the extreme observations rule out every other parameter in the end."
+            )
+        elif None not in analysis.fits:
+            words += ["The truth is not in the prior's Kullback-Leibler support, so Schwartz's theorem does not apply."]
+        return [Paragraph(*words), *(attempt(self._pieces) or [])]
+
+    def _pieces(self) -> list[Block]:
+        if not self.scalar or not 1 < len(self.scalar.landscape.support) <= MAX_PIECES:
+            return []
+        rates = self.scalar.piece_rates
+        columns: dict[str, list[Inline]] = {"piece": [piece.math() for piece, _ in rates]}
+        if self.least:
+            columns["least divergence"] = [enclosed(self.least.ball + rate.ball).math(DIGITS) for _, rate in rates]
+        columns["rate at which its mass decays"] = [rate.math(DIGITS) for _, rate in rates]
+        return [Table(list(columns), list(zip(*columns.values())))]
+
+    def tests(self) -> list[Block]:
+        if not (tests := self.analysis.tests):
+            return []
+        rows = [
+            (t.name + " (assumed)" * (t.status == Status.ASSUMED), math(t.C), decimal(t.c), decimal(t.c / 4))
+            for t in tests
+        ]
+        header, beside = ["test", math("C"), math("c"), THEOREM_RATE], [self.rate.math(DIGITS)] if self.rate else []
+        return [*tests[0].blocks(), Table(header + ["true rate"] * len(beside), [[*row, *beside] for row in rows])]
+
+    @cached_property
+    def masses(self) -> tuple[str, dict[int, Enclosure]] | None:
+        """The data that they are for, and the masses outside by n."""
+        if (scalar := self.scalar) is None or not scalar.around.far:
+            return None
+        if typical := attempt(lambda: typical_masses(scalar)):
+            return "when the sample's total is at its expected value", typical
+        simulated = attempt(lambda: scalar.along(SIMULATED_SIZES[-1]).masses_at(SIMULATED_SIZES, TABLE_SECONDS))
+        return ("along a sample simulated with seed 0", simulated) if simulated else None
+
+    def tail_masses(self) -> list[Block]:
+        if not self.masses:
+            return []
+        data, masses = self.masses
+        return [Paragraph(f"The certified mass outside the neighbourhood, {data}:"), mass_table(masses)]
+
+    def coverage(self) -> list[Block]:
+        if not self.scalar or self.analysis.verdict != Answer.ELSEWHERE:
+            return []
+        chance = self.scalar.coverage().math(5)
+        return [Paragraph("In the limit, a 95% credible interval holds the projection with probability ", chance, ".")]
