@@ -149,24 +149,19 @@ def _apply(left: Poly, function: str, cost: int, power: int = 0) -> Move:
 
 def _compare(goal: Goal, part: Poly, function: str, cost: int, power: int = 0) -> Iterator[Move]:
     """Apply a function of nonnegative numbers to `part` and to the rest of the goal, once their signs allow it."""
-    region, rest = goal.region, goal.poly - part
-    signs = [likely_sign(side, region) for side in (part, rest)]
-    if all(signs) and signs[0] != signs[1]:
-        yield _apply(part if signs[0] == POSITIVE else rest, function, cost, power)
-        for side in (part, rest) if function == "log" else ():
-            for base, exponent in factor(side)[1]:
-                if exponent > 0 and region.signs(base) in (NONNEGATIVE, NONPOSITIVE):
-                    yield split(base, region, THREE_WAYS, cost=cost)
-                    return
-    elif all(signs) and goal.signs != ZERO:
-        weak, strong = (Fact(side, NONNEGATIVE) for side in (part, rest)), (part, rest)
-        for fact, other in zip(weak, strong[::-1]):
-            yield combine([fact], [Fact(other, goal.signs)], cost=cost)
-    elif goal.signs != ZERO:
-        side = min((side for side, sign in zip((part, rest), signs) if not sign), key=size)
-        changing = [base for base, e in factor(side)[1] if e % 2 == 1 and not likely_sign(base, region)]
-        if changing and all(region.signs(base) & NONZERO == NONZERO for base in changing):
-            yield split(min(changing, key=size), region, THREE_WAYS, cost=cost + (size(side) > 30) * 2)
+    region, sides = goal.region, (part, goal.poly - part)
+    signs = [likely_sign(side, region) for side in sides]
+    if set(signs) == {POSITIVE, NEGATIVE}:
+        yield _apply(sides[signs.index(POSITIVE)], function, cost, power)
+        bases = [base for side in sides for base, exponent in factor(side)[1] if exponent > 0 and function == "log"]
+        for base in [base for base in bases if region.signs(base) in (NONNEGATIVE, NONPOSITIVE)][:1]:
+            yield split(base, region, THREE_WAYS, cost=cost)
+    elif goal.signs != ZERO and all(signs):
+        for weak, strong in (sides, sides[::-1]):
+            yield combine([Fact(weak, NONNEGATIVE)], [Fact(strong, goal.signs)], cost=cost)
+    elif goal.signs != ZERO:  # where the side that changes sign is not negative, little is left to prove
+        side = min((side for side, sign in zip(sides, signs) if not sign), key=size)
+        yield split(side, region, (NONNEGATIVE, NEGATIVE), cost=cost + 2 * (size(side) > 30))
 
 
 def has_compound_powers(poly: Poly) -> bool:

@@ -3,17 +3,16 @@
 import itertools
 import math
 import random
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 
 from flint import fmpq
 
 from proofs_check.balls import precision
 from proofs_check.bounds import Balls, ball_signs
-from proofs_check.budget import InvalidCertificate, OutOfWork
 from proofs_check.factoring import raised
+from proofs_check.intervals import Interval
 from proofs_check.polynomials import NOUGHT, ONE, PI, Poly, constant, variable
 from proofs_check.regions import Goal, region
 from proofs_check.scopes import Scope
@@ -21,6 +20,7 @@ from proofs_check.signs import ANY, NONZERO, ZERO
 from proofs_check.subdivision import Undivided, subdivide
 from symcons.prover.analysis import slope_of
 from symcons.prover.descent import descend
+from symcons.prover.moves import declining
 from symcons.prover.samples import NOISE, SIMPLE, Spot, draws, margin, measured
 from symcons.prover.solving import roots
 from symcons.prover.writing import exponent_of
@@ -55,6 +55,7 @@ DECADES = (
     10**9,
 )
 TEN = constant(10)
+_PLAIN = [constant(Fraction(value)) for value in SIMPLE]
 
 
 def near(value: float) -> Poly:
@@ -147,34 +148,33 @@ class Hunt:
                     break
         return not goal.signs & ZERO and value.is_finite() and abs(value) < 1e-300
 
-    def _values(self, name: str, point: Point) -> list[Poly]:
+    def _values(self, name: str, marks: list[Poly], point: Point) -> list[Poly]:
+        """Those of the landmarks that are defined at the point; for an integer, the neighbours."""
         values = []
-        for mark in self.landmarks[name]:
-            if mark.names <= point.keys():
-                scope = Scope(region())
+        for mark in marks:
+            scope = Scope(region())
+            with declining():
                 value = scope.rebuilt(mark, point)
-                if (
-                    not scope.premises
-                    and name in self.goal.region.integers
-                    and math.isfinite(at := measured(value, {})[0])
-                ):
-                    values += [constant(math.floor(at) + step) for step in (0, 1)]
-                elif not scope.premises:
+                if scope.premises:
+                    continue
+                if name not in self.goal.region.integers:
                     values.append(value)
+                elif (at := scope.region.range(value).low) is not None:
+                    values += [constant(at.floor() + step) for step in (0, 1)]
         return list(dict.fromkeys(values))
 
-    def structured(self, attempts: int) -> Iterator[Point]:
-        """Landmarks, and points at every scale beside them."""
-        chance = random.Random(1)
-        points = self._along_line() if len(self.names) == 1 else (self._scattered(chance) for _ in range(attempts))
-        for point in points if self.names else ():
-            with suppress(InvalidCertificate):
-                if point and self._look(point):
-                    yield point
+    def on_line(self) -> Iterator[Point]:
+        """For one variable: landmarks, and points at every scale beside them."""
+        return filter(self._look, self._along_line()) if len(self.names) == 1 else iter(())
+
+    def scattered(self, seed: int) -> Iterator[Point]:
+        """The like for several variables, at random."""
+        chance = random.Random(seed)
+        return filter(self._look, (self._scattered(chance) for _ in range(40 if len(self.names) > 1 else 0)))
 
     def _along_line(self) -> Iterator[Point]:
         (name,) = self.names
-        marks = self._values(name, {})
+        marks = self._values(name, self.landmarks[name], {})
         yield from ({name: mark} for mark in marks)
         low = self.goal.region.range(variable(name)).low
         if self._has_waves and low is not None:
@@ -202,23 +202,22 @@ class Hunt:
                 angle = Fraction(int(mantissa), 2 ** -int(exponent))
                 yield from dict.fromkeys(angle.limit_denominator(3**k).numerator for k in range(130))
 
-    def _scattered(self, chance: random.Random) -> Point | None:
+    def _scattered(self, chance: random.Random) -> Point:
+        """Each variable in turn at a landmark or a plain value; one or two are then moved by a power of ten."""
         point: Point = {}
         names = sorted(self.names)
         chance.shuffle(names)
         extreme = chance.choice([*names, ""]), chance.choice(names * 2 + [""] * len(names) * 4)
         for name in names:
-            side, whole = self.goal.region.range(variable(name)), name in self.goal.region.integers
+            side = self.goal.region.range(variable(name))
+            marks = [mark for mark in self.landmarks[name] if mark.names <= point.keys()]
             for _ in range(6):
-                try:
-                    value = chance.choice(self._values(name, point) if chance.random() < 0.75 else _PLAIN)
-                except OutOfWork:
-                    raise
-                except InvalidCertificate:
-                    return None
+                value = chance.choice(self._values(name, [chance.choice(marks)], point) or _PLAIN)
+                value = value if chance.random() < 0.75 else chance.choice(_PLAIN)
                 if name in extreme:
-                    value += raised(TEN, chance.choice(DECADES[:-2]) * (1 if whole else chance.choice((-1, -1, 1)))) * chance.choice((-1, 1))  # fmt: skip
-                if not value.is_rational or side.meet(type(side).point(value.offset)).signs:
+                    direction = 1 if name in self.goal.region.integers else chance.choice((-1, -1, 1))
+                    value += raised(TEN, chance.choice(DECADES[:-2]) * direction) * chance.choice((-1, 1))
+                if not value.is_rational or side.meet(Interval.point(value.offset)).signs:
                     break
             point[name] = value
         return point
@@ -235,22 +234,30 @@ class Hunt:
     def subdivided(self) -> Iterator[Point]:
         """Where subdivision gets stuck, which finds a dip however narrow."""
         try:
-            subdivide(self.goal, 2, 1500 // (len(self.names) or 1) ** 2)
+            if self.names and self.goal.signs != ZERO:
+                subdivide(self.goal, 2, 1500 // len(self.names) ** 2)
         except Undivided as stop:
             for spot in draws(self.goal.region, self.names, 1):
                 yield {
                     name: constant(stop.point[name]) if name in stop.point else near(spot[name]) for name in self.names
                 }
 
-    def descended(self, starts: int) -> Iterator[Point]:
-        """Local minima at high precision, from the sampled points that came closest."""
-        if self.goal.signs in (ZERO, NONZERO):
-            return
-        ranked = [spot for _, spot in sorted(self.closest, key=lambda entry: entry[0])]
-        chosen = ranked[:1] + [ranked[len(ranked) * k // (4 * starts)] for k in range(1, starts) if ranked]
-        for spot in chosen:
-            if found := descend(self.goal, {name: spot[name] for name in sorted(self.names)}):
-                yield found
+    def descended(self, rank: int) -> Iterator[Point]:
+        """A local minimum at high precision, from one of the sampled points that came closest."""
+        ranked = sorted(self.closest, key=lambda entry: entry[0])
+        if ranked and self.goal.signs not in (ZERO, NONZERO):
+            _, spot = ranked[len(ranked) * rank // 16]
+            yield from filter(None, [descend(self.goal, {name: spot[name] for name in sorted(self.names)})])
 
 
-_PLAIN = [constant(Fraction(value)) for value in SIMPLE]
+# Where to look, in order. Each source takes a few hundredths of a second.
+SOURCES: list[Callable[[Hunt], Iterator[Point]]] = [
+    partial(Hunt.sampled, attempts=240, seed=1),
+    Hunt.on_line,
+    *(partial(Hunt.scattered, seed=seed) for seed in range(3)),
+    partial(Hunt.descended, rank=0),
+    Hunt.lattice,
+    *(source for k in (1, 2, 4) for source in (partial(Hunt.descended, rank=k), partial(Hunt.scattered, seed=-k * 99))),
+    Hunt.subdivided,
+    *(partial(Hunt.scattered, seed=seed) for seed in range(3, 24)),
+]

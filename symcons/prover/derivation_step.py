@@ -69,11 +69,13 @@ class Step(Result):
     def blocks(self) -> list[Block]:
         lead = self.status.capitalize() + (f": {self.theorem}" if self.theorem else "")
         lead += f", from {', '.join(map(str, self.uses))}." if self.uses else "."
+        if self.status == Status.ASSUMED and self.verdict is not None:
+            lead = "Assumed, as a definition."
         words = self.notation.prose(self.why)
         if self.given:
-            words += [" " * bool(words) + "Where ", *self._listed(self.given), ":"]
+            words += [" " * bool(words) + "When ", *self._listed(self.given), ":"]
         rows = [row for chain in self.statements for row in self._rows(chain)]
-        if self.status == Status.ASSUMED and len(self.statement) <= ONE_LINE and len(self.statements) > 1:
+        if self.status == Status.ASSUMED and self.verdict is None and 0 < len(self.statement) <= ONE_LINE:
             words, rows = [*words, " " * bool(words), *self._listed(self.statements), "."], []
         blocks: list[Block] = [Paragraph(*words, lead=lead), *[Display(rows)] * bool(rows)]
         if self.conditions:

@@ -1,18 +1,20 @@
 """Tactics that bring the hypotheses to bear on a goal."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 
 from proofs_check.budget import InvalidCertificate
 from proofs_check.factoring import cancelled, factor
-from proofs_check.polynomials import NOUGHT, Poly, variable
+from proofs_check.polynomials import NOUGHT, Poly, rational, variable
 from proofs_check.regions import Fact, Goal
 from proofs_check.scopes import Scope
 from proofs_check.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO
 from symcons.prover.algebra import by_exponential, related_facts
+from symcons.prover.lines import simplest_between
 from symcons.prover.moves import Move, combine, have, likely_sign, size, split
 from symcons.prover.programming import linear_combinations
-from symcons.prover.samples import looks_false, seen_signs
+from symcons.prover.samples import looks_false, measured, sample, seen_signs
 from symcons.prover.solving import roots
 
 
@@ -50,6 +52,19 @@ def cancellations(goal: Goal) -> Iterator[Move]:
                 yield combine([Fact(ratio, POSITIVE), fact], [Fact(left, NONNEGATIVE)], cost=cost)
             elif weight:
                 yield combine([*weight, fact], [Fact(left, goal.signs)], cost=cost)
+
+
+def multipliers(goal: Goal) -> Iterator[Move]:
+    """Subtract a constant multiple of a constraint, such that the rest seems to hold without the constraint."""
+    for fact in _constraints(goal)[:3]:
+        wider = goal.region.without(fact)
+        spots = sample(wider, goal.region.names | goal.poly.names)
+        pairs = [(measured(goal.poly, spot)[0], measured(fact.poly, spot)[0]) for spot in spots]
+        low = max((f / g for f, g in pairs if g < -1e-9), default=0)
+        high = min((f / g for f, g in pairs if g > 1e-9), default=math.inf)
+        if 0 < low < high and fact.signs != ZERO:
+            weight = rational(simplest_between(low * 1.001, max(low * 1.001, high * 0.999)))
+            yield combine([Fact(fact.poly * weight, fact.signs)], [Fact(goal.poly - fact.poly * weight, goal.signs)])
 
 
 def _restatements(fact: Fact, goal: Goal) -> Iterator[Poly]:

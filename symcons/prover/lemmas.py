@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import partial
 from typing import NamedTuple
 
 from flint import fmpq
@@ -92,14 +91,11 @@ def _using(uses: list[Use], goal: Goal) -> Iterator[Move]:
         products.append([Fact(weight, NONNEGATIVE), gap])
     rest = goal.poly - total(weight.poly * gap.poly for weight, gap in products)
     if not looks_false(Goal(goal.region, rest, goal.signs)):
-        yield from _instances(uses, combine(*products, [Fact(rest, goal.signs)]), goal)
+        hints = {gap.poly: _instance(use) for use, (_, gap) in zip(uses, products)}
+        yield combine(*products, [Fact(rest, goal.signs)], hints=hints)
 
 
-def _instances(uses: list[Use], last: Move, goal: Goal) -> Iterator[Move]:
-    if not uses:
-        yield last
-        return
-    claim, *given = map(condition, uses[0].lemma)
-    values = list(map(written, uses[0].values))
-    arguments = {"claim": claim, "given": given, "names": list("uv")[: len(values)], "values": values}
-    yield Move("instance", arguments, free=True, then=partial(_instances, uses[1:], last))
+def _instance(use: Use) -> Move:
+    claim, *given = map(condition, use.lemma)
+    names, values = list("uv")[: len(use.values)], list(map(written, use.values))
+    return Move("instance", {"claim": claim, "given": given, "names": names, "values": values}, free=True)

@@ -5,11 +5,11 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
-from proofs_check.polynomials import NOUGHT, ONE, PI, Poly, constant, variable
+from proofs_check.polynomials import NOUGHT, ONE, PI, Poly, constant, single, variable
 from proofs_check.regions import Goal
 from proofs_check.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO
 from symcons.prover.analysis import slope_of
-from symcons.prover.moves import Move, split
+from symcons.prover.moves import Move, have, split
 from symcons.prover.samples import as_float, margin, measured, meets, spots_of
 from symcons.prover.solving import roots
 
@@ -109,12 +109,20 @@ def cuts(goal: Goal) -> Iterator[Move]:
         yield split(x - constant(middle), goal.region, SIDES, cost=2)
 
 
+def rounding(goal: Goal) -> Iterator[Move]:
+    """An integer that exceeds -1 is not negative."""
+    if goal.signs == NONNEGATIVE and goal.region.is_integer(goal.poly):
+        yield have(goal.poly + 1, POSITIVE, cost=0 if any(atom.head == "floor" for atom in goal.poly.atoms) else 3)
+
+
 def first_values(goal: Goal) -> Iterator[Move]:
-    """Treat the least value of an integer variable apart."""
-    for name in sorted(goal.poly.names & goal.region.integers):
-        low, high, _, _ = goal.region.range(variable(name))
-        if low is not None and low != high:
-            few = high is not None and high - low <= 30
-            yield split(variable(name) - low, goal.region, (ZERO, POSITIVE), cost=0 if few else 1, free=few)
-        elif low is None and (high is None or high > 0):
-            yield split(variable(name), goal.region, (POSITIVE, NONPOSITIVE))
+    """Treat an extreme value of an integer apart."""
+    for part in (single(((atom, 1),)) for atom, _ in goal.poly.powers if atom.names):
+        if goal.region.is_integer(part):
+            low, high, _, _ = goal.region.range(part)
+            few = low is not None and high is not None and high - low <= 30
+            if low is None and high is None:
+                yield split(part, goal.region, (POSITIVE, NONPOSITIVE))
+            elif low != high:
+                gap = part - low if low is not None else -part + high
+                yield split(gap, goal.region, (ZERO, POSITIVE), cost=0 if few else 1, free=few)

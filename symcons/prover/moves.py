@@ -31,7 +31,8 @@ class Move:
 
     `cost` puts a move off until the search allows that much. A `final` move loses nothing, so no other is
     tried after it. Unless it is final or `free`, a move is also charged for making too little progress.
-    `then` replaces the usual tactics on the last `reach` premises.
+    `then` replaces the usual tactics on the last `reach` premises, and `hints` give the move for a premise by its
+    polynomial.
     """
 
     rule: str
@@ -41,6 +42,7 @@ class Move:
     free: bool = False
     then: Tactic | None = None
     reach: int = 1
+    hints: dict[Poly, "Move"] = field(default_factory=dict)
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from proofs_check.budget import Meter
@@ -16,6 +17,8 @@ from symcons.prover import algebra, analysis, hypotheses, lemmas, lines, program
 from symcons.prover.moves import Move, Tactic, declining, hardness
 from symcons.prover.samples import looks_false, spots_of
 
+SURCHARGE = 1.5  # for each doubling of the work that a move has taken in vain
+PATIENCE = 10_000
 MAX_LENGTH = 45
 PROGRESS = 1.5  # a move that lowers hardness by this much more than its cost is free
 Proof = dict[str, Any]
@@ -27,9 +30,9 @@ IDENTITY = (
 )  # fmt: skip
 INEQUALITY = (
     algebra.equations, programming.linear_combinations, algebra.unsettled, algebra.outer_radical,
-    analysis.as_written, algebra.factors, substitutions.whole_steps,
+    analysis.as_written, algebra.factors, 
     lines.sturm, lines.subdivisions, hypotheses.cancellations, algebra.logarithms, algebra.exponentials,
-    substitutions.fewer_variables, algebra.squares, analysis.derivatives, lemmas.bounds, hypotheses.restatements,
+    substitutions.whole_steps, substitutions.fewer_variables, algebra.squares, analysis.derivatives, lemmas.bounds, hypotheses.multipliers, hypotheses.restatements, lines.rounding,
     substitutions.abstractions, lines.cuts, lines.first_values, algebra.angles, hypotheses.contraposition,
     programming.positive_combinations, substitutions.orderings,
 )  # fmt: skip
@@ -48,6 +51,7 @@ class Option:
     premises: list["Task"] | None = None  # until the rule has been applied
     refuted: bool = False  # a premise failed at once
     dead: bool = False
+    work: int = 0
 
 
 @dataclass(eq=False)
@@ -56,6 +60,7 @@ class Task:
 
     goal: Goal
     moves: Iterator[Move]
+    is_directed: bool  # by a tactic of its own, as the second half of a move
     hardness: float = 0
     options: list[Option] = field(default_factory=list)
     proof: Proof | None = None
@@ -102,7 +107,7 @@ class Prover:
 
     def task(self, goal: Goal, tactic: Tactic = usual_moves, inherited: float | None = None) -> Task:
         if (task := self.tasks.get((goal, tactic))) is None:
-            task = Task(goal, tactic(goal))
+            task = Task(goal, tactic(goal), inherited is not None)
             if goal.is_evident:
                 task.proof = {"rule": "evident"}
             elif looks_false(goal):
@@ -143,10 +148,15 @@ class Prover:
         with declining():
             RULES[move.rule](task.goal, scope, **move.arguments)
             first = len(scope.premises) - move.reach
-            return [
-                self.task(goal, move.then, task.hardness) if move.then and index >= first else self.task(goal)
-                for index, goal in enumerate(scope.premises)
+            tactics = [
+                partial(_only, move.hints[premise.poly])
+                if premise.poly in move.hints
+                else move.then
+                if index >= first
+                else None
+                for index, premise in enumerate(scope.premises)
             ]
+            return [self.task(p, t, task.hardness) if t else self.task(p) for p, t in zip(scope.premises, tactics)]
         return None
 
     def _try(self, task: Task, option: Option, allowance: float, length: int) -> bool:
@@ -156,12 +166,20 @@ class Prover:
             option.dead = option.refuted = option.premises is None or _hopeless(task, option.premises)
         if option.premises is None or option.dead:
             return False
+        if not move.final:
+            allowance -= int(SURCHARGE * math.log2(1 + option.work / PATIENCE))
+        start = self.meter.used
         left = [(premise, allowance - _charge(task, move, premise)) for premise in option.premises if not premise.proof]
         if all(rest >= 0 for _, rest in left) and all(self._solve(*attempt, length + 1) for attempt in left):
             proofs = [premise.proof for premise in option.premises]
             task.proof = {"rule": move.rule, **move.arguments, "premises": proofs} if move.rule else proofs[0]
+        option.work += self.meter.used - start
         option.dead = _hopeless(task, option.premises)
         return bool(task.proof)
+
+
+def _only(move: Move, goal: Goal) -> Iterator[Move]:
+    yield move
 
 
 def _difficulty(task: Task) -> float:
@@ -173,7 +191,7 @@ def _hopeless(task: Task, premises: list[Task]) -> bool:
 
 
 def _charge(task: Task, move: Move, premise: Task) -> float:
-    if move.final or move.free or (move.then and premise.hardness == task.hardness):
+    if move.final or move.free or premise.is_directed:
         return move.cost
     progress = PROGRESS - (move.rule == "monotone" and len(task.goal.poly.names) == 1)
     return max(0, math.ceil(2 * (move.cost + progress + premise.hardness - task.hardness)) / 2)

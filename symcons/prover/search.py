@@ -15,7 +15,7 @@ from proofs_check.rules import state
 from proofs_check.scopes import Scope
 from proofs_check.signs import POSITIVE, ZERO
 from symcons.errors import InputError, TimeLimit
-from symcons.prover.counterexamples import Hunt
+from symcons.prover.counterexamples import SOURCES, Hunt
 from symcons.prover.moves import declining
 from symcons.prover.proofs import Prover, as_json
 from symcons.prover.reports import contradictory, proved, refuted, stopped, unknown
@@ -26,6 +26,9 @@ from symcons.results.limits import Deadline
 from symcons.results.verdict import Verdict
 
 Finding = tuple[Status, dict[str, Any]]
+FIRST_TURN = 25_000
+MAX_IDENTITY_TURN = 50_000
+MAX_ALLOWANCE = 24
 UNMET = "no point that meets the hypotheses was found, so the claim may be vacuous"
 CONTRADICTION = "the hypotheses contradict each other, so the claim says nothing"
 
@@ -93,16 +96,22 @@ class _Search:
         yield from self._hunted(lambda hunt: hunt.sampled(18, 0))
         if proving and self._is_vacuous():
             yield Status.UNKNOWN, {}
-        yield from self._proofs(proving, 3, 25_000)
-        yield from self._hunted(lambda hunt: hunt.sampled(240, 1))
-        yield from self._hunted(lambda hunt: hunt.structured(150))
-        yield from self._proofs(proving, 6, 150_000)
-        yield from self._hunted(lambda hunt: hunt.descended(4))
-        yield from self._hunted(Hunt.lattice)
-        yield from self._proofs(proving, 8, 400_000)
-        yield from self._hunted(lambda hunt: hunt.subdivided() if hunt.goal.signs != ZERO else ())
-        yield from self._hunted(lambda hunt: hunt.structured(1200) if len(hunt.names) > 1 else ())
-        yield from self._proofs(proving, 16, math.inf)
+        yield from self._by_turns(proving)
+
+    def _by_turns(self, proving: bool) -> Iterator[Finding]:
+        """Each side works for a while, the proof twice as long, and the turns grow until both are exhausted."""
+        meter, sources, work = self.prover.meter, list(SOURCES), FIRST_TURN
+        is_identity = self.goals[-1].signs == ZERO  # one that resists for long seldom yields
+        while proving or sources:
+            start = meter.used
+            if proving and (proofs := self.prover.prove(self.goals, 8 if is_identity else MAX_ALLOWANCE, work)):
+                yield Status.PROVED, as_json({"rule": "state", "premises": proofs})
+                proving = False
+            proving = proving and meter.used - start > work and not (is_identity and work > MAX_IDENTITY_TURN)
+            stop = meter.used + work // 2
+            while sources and meter.used < stop:
+                yield from self._hunted(sources.pop(0))
+            work *= 2
 
     def _blind_points(self) -> Iterator[dict[str, Poly]]:
         """For a claim that has no normal form."""
@@ -130,12 +139,6 @@ class _Search:
         for point in points:
             if broken_link(self.statement, as_terms(self.statement, point)):
                 yield Status.REFUTED, {"witness": as_texts(as_terms(self.statement, simplified(self.statement, point)))}
-
-    def _proofs(self, proving: bool, allowance: int, work: float) -> Iterator[Finding]:
-        if self.goals[-1].signs == ZERO:  # an identity that has resisted so far seldom yields
-            allowance, work = min(allowance, 6), min(work, 150_000)
-        if proving and (proofs := self.prover.prove(self.goals, allowance, work)):
-            yield Status.PROVED, as_json({"rule": "state", "premises": proofs})
 
     def _replayed(self, status: Status, proof: dict[str, Any]) -> Verdict:
         certificate = self.statement.certificate(status.value, proof)

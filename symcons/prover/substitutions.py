@@ -60,7 +60,7 @@ def _essential(poly: Poly) -> set[str]:
 def whole_steps(goal: Goal) -> Iterator[Move]:
     """Rescale a variable so that a step of 1 moves each argument of a gamma function by a whole number."""
     args = [atom.args[-1] for atom, _ in goal.poly.powers if atom.head in ("loggamma", "polygamma")]
-    for name in sorted(goal.poly.names):
+    for name in goal.poly.names if len(goal.poly.names) == 1 else ():
         x, new = variable(name), fresh_name(goal)
         if (parts := math.lcm(*(int(arg.linear_in(x.atoms[0])[0].offset.q) for arg in args))) > 1:
             eliminating = partial(_eliminating, name, variable(new) * parts)
