@@ -1,39 +1,20 @@
-"""The layout of a display: its rows become chains of relations, and its asides become their conditions."""
+"""The rows of a display become chains of relations, and its asides become their conditions."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
+from symcons.documents.layout import ARROWS, COLUMNED, OPERATORS, SIGNS, Piece, Sign, rows
 from symcons.notation.latex_grammar import RELATIONS
 from symcons.notation.latex_names import is_prose, starts_symbol
-from symcons.notation.latex_tokens import SPACED, Token, spelling, take_argument, take_option, tidy, tokenize, word
+from symcons.notation.latex_tokens import SPACED, Token, spelling, take_argument, tidy, tokenize, word
 
-DEFINES, DEFINED, REQUIRED = r"\coloneqq", r"\eqqcolon", r"\overset{!}{=}"
-OTHER_SIGNS = r"""\approx \equiv \sim \propto \in \notin \to \subset \subseteq \supset \supseteq \ll \gg \lesssim \gtrsim
-    \asymp \simeq \cong \doteq \mapsto \leftarrow \gets \preceq \succeq \prec \succ \perp \rightsquigarrow \leadsto
-    \xrightarrow \uparrow \downarrow \nleq \ngeq \not"""
-SIGNS = {*RELATIONS, DEFINES, DEFINED, REQUIRED, *OTHER_SIGNS.split()}
-ARROWS = set(r"\Rightarrow \Leftrightarrow \Leftarrow \iff \implies \impliedby \therefore \Longrightarrow".split())
-ARROWS |= {r"\Longleftrightarrow", r"\Longleftarrow", r"\leftrightarrow"}
-OPERATORS = {"+", "-", r"\cdot", "/", "*", r"\pm"}
-OPENERS = {"(", "[", "{", r"\{", r"\lvert", r"\langle", r"\lfloor", r"\lceil"}
-CLOSERS = {")", "]", "}", r"\}", r"\rvert", r"\rangle", r"\rfloor", r"\rceil"}
-LAYOUT = re.compile(r"\\(begin|end)\{(split|aligned|gathered|alignedat|multlined|align|gather|equation|eqnarray)\*?\}")
-COLUMNED = re.compile(r"\\begin\{(alignedat|alignat|IEEEeqnarray|array)\*?\}")
 CONDITION = re.compile(
     r"\W*(if|for|when|whenever|provided|where|with|given|as|on|at|unless|under|such|subject|s\.t|assuming|otherwise"
     r"|a\.[se]|almost|eventually|in)\b( (all|every|any|each|that|to))?"
 )
 CONSEQUENCE = re.compile(r"\W*(or|so|then|hence|thus|therefore|implies|iff|if and only if|i\.e)\b")
 REMARK = re.compile(r"\W*(since|because|by|using|from)\b")
-
-
-@dataclass
-class Sign:
-    """A relation sign, and what is written over it."""
-
-    token: Token
-    label: str = ""
 
 
 @dataclass
@@ -61,136 +42,12 @@ class Chain:
                 self.sides[-1].append(item)
 
 
-@dataclass
-class Piece:
-    """A stretch of a row. `before` is the arrow or the words that introduce it."""
-
-    before: str = ""
-    items: list[Token | Sign] = field(default_factory=list)
-    aligned_at: int | None = None
-
-    @property
-    def has_sign(self) -> bool:
-        return any(isinstance(item, Sign) for item in self.items)
-
-    @property
-    def tokens(self) -> list[Token]:
-        return [item.token if isinstance(item, Sign) else item for item in self.items]
-
-
 def chains(opening: str, tokens: list[Token]) -> list[Chain]:
-    """The chains of the display that `opening` began."""
+    """The chains of the display that `opening` began. A formula with no relation is a chain with no sign."""
     stack = tidy(tokens)[::-1]
     if COLUMNED.fullmatch(opening):
         take_argument(stack)
-    return _Assembly(one_formula="multline" in opening).of(list(_rows(stack)))
-
-
-def _items(stack: list[Token]) -> Iterator[tuple[Token | Sign, bool]]:
-    """Each token or relation sign, and whether it stands outside all brackets."""
-    depth = enclosed = 0  # brackets may span rows; braces and environments hide them
-    is_table = bool(stack) and stack[-1].text == r"\begin{array}"
-    while stack:
-        token = stack.pop()
-        text = token.text
-        if not enclosed and (LAYOUT.fullmatch(text) or (is_table and text.endswith("{array}"))):
-            take_option(stack) if stack[-3:-2] and stack[-3].text == "]" and stack[-2].text in "tbc" else None
-            take_argument(stack) if COLUMNED.fullmatch(text) else None
-        elif not enclosed and text in (r"\\", r"\cr", r"\intertext", r"\shortintertext"):
-            _drop_row_options(text, stack)
-            depth *= not any(token.text in RELATIONS for token in stack[-2:])
-            yield token.reading(r"\\"), depth <= 0
-        elif not enclosed and depth <= 0 and (sign := _sign(token, stack)):
-            yield sign, True
-        elif enclosed or depth <= 0 or text not in ("&", r"\quad"):
-            enclosed += (text == "{" or text.startswith(r"\begin")) - (text == "}" or text.startswith(r"\end"))
-            depth += (text in OPENERS) - (text in CLOSERS)
-            if text != r"\quad" or not enclosed:
-                yield token, not enclosed and depth <= 0
-
-
-def _drop_row_options(command: str, stack: list[Token]) -> None:
-    if command.endswith("intertext"):
-        take_argument(stack)
-    elif stack and stack[-1].text == "*":
-        stack.pop()
-    if re.match(r"\[-?[0-9.]+(pt|em|ex|[mc]m|in|\\\w+)\]", spelling(stack[:-12:-1])):
-        take_option(stack)
-
-
-def _sign(token: Token, stack: list[Token]) -> Sign | None:
-    pair = token.text + spelling(stack[-1:])
-    if joint := {":=": DEFINES, "=:": DEFINED, r"\not=": r"\ne", "<=": r"\le", ">=": r"\ge"}.get(pair):
-        stack.pop()
-        return Sign(token.reading(joint))
-    if token.text == "{" and [t.text in SIGNS for t in stack[-2:]] == [False, True] and stack[-2].text == "}":
-        sign, _ = stack.pop(), stack.pop()
-        return Sign(sign)
-    if token.text in (r"\overset", r"\underset"):
-        rest = stack.copy()
-        label, signs = spelling(take_argument(rest)), take_argument(rest)
-        if len(signs) == 1 and signs[0].text in SIGNS:
-            stack[:] = rest
-            return _labelled(token.reading(signs[0].text), label)
-    if token.text == r"\xrightarrow":
-        take_option(stack)
-        take_argument(stack)
-    return Sign(token) if token.text in SIGNS else None
-
-
-def _labelled(token: Token, label: str) -> Sign:
-    plain = re.sub(r"\\(mathrm|text|mathcal)|[{}. ]", "", label)
-    if token.text == "=" and plain.lower() in ("def", r"\delta", r"\triangle"):
-        return Sign(token.reading(DEFINES))
-    if plain in ("!", "?", "set"):
-        return Sign(token.reading(REQUIRED))
-    if plain in ("d", "D", "L", "law", "p", "P"):
-        return Sign(token.reading(rf"\overset{{{plain}}}{{{token.text}}}"))
-    return Sign(token, label)
-
-
-def _rows(stack: list[Token]) -> Iterator[list[Piece]]:
-    """Each row, cut at its commas, words, arrows and wide spaces."""
-    items = list(_items(stack))
-    row = [Piece()]
-    for index, (item, outside) in enumerate(items):
-        piece, text = row[-1], item.text if isinstance(item, Token) else ""
-        if text == r"\\" and outside:
-            yield row
-            row = [Piece()]
-        elif not outside or not text:
-            piece.items += [item] * (text != r"\\" or _is_enclosed(piece))
-        elif text in ARROWS or text in (",", ";", ":", r"\forall") or is_prose(text):
-            row.append(Piece(word(text) or ("for" if text == r"\forall" else text)))
-        elif text in ("&", r"\quad"):
-            following = next((item for item, _ in items[index:] if not _is_one_of(item, {"&", r"\quad"})), None)
-            is_first_mark = text == "&" and all(earlier.aligned_at is None for earlier in row)
-            if is_first_mark:
-                piece.aligned_at = len(piece.items)
-            elif piece.items and _separates(piece.items[-1], following, text, items[index + 1 : index + 2]):
-                row.append(Piece(","))
-        else:
-            piece.items.append(item)
-    yield row
-
-
-def _is_enclosed(piece: Piece) -> bool:
-    texts = [token.text for token in piece.tokens]
-    return sum(text.startswith(r"\begin") - text.startswith(r"\end") for text in texts) > 0
-
-
-def _is_one_of(item: Token | Sign | None, texts: set[str]) -> bool:
-    return isinstance(item, Token) and item.text in texts
-
-
-def _separates(
-    last: Token | Sign, following: Token | Sign | None, mark: str, after: list[tuple[Token | Sign, bool]]
-) -> bool:
-    if isinstance(last, Sign) or _is_one_of(last, OPERATORS):
-        return False
-    if mark == "&":
-        return not isinstance(following, Sign) or any(_is_one_of(item, {"&"}) for item, _ in after)
-    return not isinstance(following, Sign) and not _is_one_of(following, OPERATORS)
+    return _Assembly(one_formula="multline" in opening).of(list(rows(stack)))
 
 
 class _Assembly:
@@ -203,33 +60,35 @@ class _Assembly:
         self.is_closed = False  # whether punctuation ended the last row
         self.arrow = ""
 
-    def of(self, rows: list[list[Piece]]) -> list[Chain]:
-        for row in rows:
+    def of(self, laid_out: list[list[Piece]]) -> list[Chain]:
+        for row in laid_out:
             self._row(row)
         found = [chain for chain in self.chains if chain.signs]
-        if found and not any(chain.conditions for chain in found[:-1]):
+        if found and found[-1].conditions and not any(chain.conditions for chain in found[:-1]):
             for chain in found[:-1]:
-                chain.conditions = found[-1].conditions
-        return found
+                chain.doubts |= dict.fromkeys(range(len(chain.sides)), "the condition below may apply to it too")
+        return self.chains
 
     def _row(self, row: list[Piece]) -> None:
         stated: list[Chain] = []
         conditions: list[list[Token]] = []
         role = "statement"
-        for piece in row:
-            while piece.items and _is_one_of(piece.items[-1], {"."}) and spelling(piece.tokens[-2:]) != "..":
+        is_punctuated = len(row) > 1 or spelling(row[0].tokens[-1:]) == "."
+        for previous, piece in pairwise([Piece(), *row]):
+            if spelling(piece.tokens[-1:]) == "." and spelling(piece.tokens[-2:]) != "..":
                 piece.items.pop()
-                row.append(Piece(",")) if piece is row[-1] else None
             role = self._role(piece, role, bool(stated))
             if role == "condition":
                 conditions += _conditions(piece)
-            elif role == "statement" and piece.items:
+            elif stated and _may_belong(previous, piece):
+                stated[-1].doubts[len(stated[-1].signs)] = "what follows it in the row may be part of it"
+            if role == "statement" and piece.items:
                 stated.append(self._statement(piece, is_first=not stated))
                 if len(stated) == 1 or piece.aligned_at is not None or all(p.aligned_at is None for p in row):
                     self.open = stated[-1]
         for chain in stated or self.chains[-1:]:
             chain.conditions += conditions
-        self.is_closed = len(row) > 1 and bool(stated)
+        self.is_closed = is_punctuated and bool(stated)
 
     def _role(self, piece: Piece, previous: str, follows_statement: bool) -> str:
         if piece.before in ARROWS or CONSEQUENCE.match(piece.before):
@@ -259,13 +118,20 @@ class _Assembly:
         if chain is None:
             chain = Chain()
             if self.arrow and self.chains:
-                self.chains[-1].hedged = True
+                self._follow(self.chains[-1], chain)
             self.chains.append(chain)
         chain.hedged |= bool(self.arrow)
         self.arrow = ""
         first, *rest = piece.items
         chain.extend([first._replace(gap=SPACED) if isinstance(first, Token) else first, *rest])
         return chain
+
+    def _follow(self, premise: Chain, chain: Chain) -> None:
+        """An inequality before an arrow is a hypothesis of what comes after."""
+        premise.hedged = True
+        is_bound = premise.signs and {sign.token.text for sign in premise.signs} <= {*RELATIONS} - {"="}
+        if is_bound and self.arrow in (r"\Rightarrow", r"\implies", r"\Longrightarrow"):
+            chain.conditions.append(premise.tokens)
 
     def _continues(self, chain: Chain, piece: Piece) -> bool:
         first, side = piece.items[0], chain.sides[-1]
@@ -287,6 +153,16 @@ class _Assembly:
             return False
         chain.doubts[len(chain.signs)] = "the next row may continue this one, or start afresh"
         return True
+
+
+def _may_belong(previous: Piece, piece: Piece) -> bool:
+    """Whether a piece that was cut off may be the rest of a side: a unit, a factor, or the digits after a comma."""
+    before = piece.before
+    if piece.has_sign or not previous.items or REMARK.match(before) or CONSEQUENCE.match(before) or before in ARROWS:
+        return False
+    if before not in (",", ";", ":"):
+        return before.strip(" .,") not in ("", "and")
+    return bool(piece.items) and not any(is_prose(token.text) for token in piece.tokens) and not piece.is_aside
 
 
 def _is_range(piece: Piece) -> bool:
@@ -315,4 +191,5 @@ def _conditions(piece: Piece) -> list[list[Token]]:
     parts = re.split(r"\$|\\[()]", before)
     formulas = [tidy(tokenize(part)) for part in parts[1::2]]
     words = [part for part in parts[::2] if re.sub(r"\band\b|\W", "", part)]
-    return [found for found in (*formulas, *([Token(rf"\text{{{w}}}", 0)] for w in words), tokens) if found]
+    found = [*formulas, *([Token(rf"\text{{{phrase}}}", 0)] for phrase in words), tokens]
+    return [tokens for tokens in found if tokens and not (len(tokens) == 1 and starts_symbol(tokens[0].text))]

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from symcons.documents.claims import Claim, Finding
-from symcons.documents.links import Link
+from symcons.documents.context import Link
 from symcons.documents.manuscript import links
 from symcons.documents.report import Report, Step
 from symcons.documents.scanning import Scanner

@@ -113,8 +113,9 @@ class _Decision:
             return Finding(Status.ASSUMED, f"it restates {goal.equations[0].origin}")
         if op != "==" and not self.claim.strict and not goal.note and not _is_self_contained(goal):
             return None
-        self.near_miss = self.near_miss or Finding(Status.UNKNOWN, UNPROVED)
-        self.has_other_reading |= goal is not self.goal
+        if op == "==" or not goal.fails():
+            self.near_miss = self.near_miss or Finding(Status.UNKNOWN, UNPROVED)
+            self.has_other_reading |= goal is not self.goal
         finding = self._proved(goal) if goal.is_scalar else None
         if finding or self.refutation or (goal.is_scalar and op != "=="):
             return finding

@@ -76,11 +76,10 @@ def _plans(goal: Goal, closing: bool, known: list[Term]) -> Iterator[tuple[list[
     open_ended = [part for part in parts(relation) if part.head in ("Limit", *(RANGED if closing else ()))]
     free = free_variables(*sides(relation)) - {OUTCOMES.name, *map(_key, known)}
     loose = {s for term in (*sign_sensitive(relation), *open_ended) for s in symbols(term) if _key(s) in free}
-    plans: list[tuple[list[Term], bool]] = [([], False)] * bool(
-        known or not leaves or goal.holds("signed", not closing)
-    )
-    plans += [(leaves, True)] * bool(leaves)
+    plans = [(leaves, True)] * bool(leaves)
     plans += [([*leaves, *sorted(loose - {*leaves}, key=repr)], True)] * bool(loose - {*leaves})
+    is_defined = not leaves or all(holds for _, holds in goal.samples(formal=not closing))
+    plans.insert(0 if is_defined else len(plans), ([], False))
     for positive, splitting in plans:
         yield positive, Strategy(splitting=splitting, closing=closing)
         if "Sum" in heads(*sides(relation)) and (closing or not goal.is_analytic):

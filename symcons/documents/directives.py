@@ -17,8 +17,13 @@ from symcons.notation.latex_tokens import Token, refuse, spelling, tidy, tokeniz
 from symcons.notation.reading import INFINITY
 from symcons.notation.symbols import LETTERS
 
-BARE_GREEK = re.compile(rf"(?<![\\A-Za-z])({'|'.join(LETTERS)}|sqrt(?=\{{))(?![A-Za-z])")
-TYPED = {"<=": r"\le ", ">=": r"\ge ", "!=": r"\ne ", "==": "=", ":=": "=", r"\coloneqq": "=", "~": r"\sim ", "$": ""}
+# What people type in a comment, and the LaTeX for it.
+LOOSE = {
+    "<=": r"\\le ", ">=": r"\\ge ", "!=": r"\\ne ", r"==|:=|\\coloneqq": "=", r"\$": "",
+    r"(?<=[\w}])\s*~(?=[^<>=]*\()": r"\\sim ", r"(?<![\\{])\bin\b": r"\\in ", r"\\text\s*\{\s*and\s*\}|\band\b": ",",
+    rf"(?<![\\A-Za-z])({'|'.join(LETTERS)})([0-9]+)": r"\1_{\2}",
+    rf"(?<![\\A-Za-z])({'|'.join(LETTERS)})(?![A-Za-z])": r"\\\1 ",
+}  # fmt: skip
 NUMBER_SET = re.compile(r"(?:\\(?:mathbb|mathbf|mathrm)?)?\{?([NZRQ])\}?(?:[_^]\{?(\+|\+\+|\*|>0|\\ge0|0|\\ge1)\}?)?")
 LAW_NAMES = {"N": "Normal", "Ncal": "Normal", "U": "Uniform", "Ucal": "Uniform", "Exp": "Exponential", "t": "StudentT"}
 
@@ -26,10 +31,9 @@ LAW_NAMES = {"N": "Normal", "Ncal": "Normal", "U": "Uniform", "Ucal": "Uniform",
 def tidied(tokens: list[Token]) -> list[Token]:
     r"""A directive may be typed loosely: `sigma >= 0` is `\sigma \ge 0`."""
     text = "".join(token.text + " " * (token.text[0] == "\\" and token.text[1:].isalpha()) for token in tokens)
-    for typed, command in TYPED.items():
-        text = text.replace(typed, command)
-    text = re.sub(r"(?<![\\{])\b(in)\b", r"\\\1", re.sub(r"\band\b|;|\\text\s*\{\s*and\s*\}", ",", text))
-    kept = [token for token in tidy(tokenize(BARE_GREEK.sub(r"\\\1 ", text))) if token.text != r"\quad"]
+    for typed, command in LOOSE.items():
+        text = re.sub(typed, command, text)
+    kept = [token for token in tidy(tokenize(text)) if token.text != r"\quad"]
     return kept[:-1] if kept and kept[-1].text == "." else kept
 
 
@@ -40,15 +44,18 @@ def _listed(reader: Grammar, item: Callable[[], Term]) -> list[Term]:
     return items
 
 
+def _is_last(reader: Grammar) -> bool:
+    """After an item of a list."""
+    if reader.next and not reader.accept(",", ";"):
+        reader.unexpected()
+    return not reader.next
+
+
 def assume(setting: Setting, tokens: list[Token], vocabulary: Vocabulary) -> Setting:
     r"""`0 < p < 1`, `a, b > 0`, `n \in \mathbb{N}`, `x \in (0, 1]`, `X \sim Poisson(\lambda)`, in a list."""
     if re.search(r"(?:^|,)[0-9.]+(?:<|\\le)([^,<]+),(?!\1)[^,<+-]+(?:<|\\le)[0-9.]+(?:,|$)", spelling(tokens)):
         refuse("'0 < p, q < 1' has two readings: give each symbol its own bounds")
-    letters = {
-        token.text.lstrip("\\") for token, after in zip(tokens, tokens[1:]) if after.text in (*RELATIONS, r"\in")
-    }
-    if not any(token.text in ("/", "-", "+", "^", r"\frac") for token in tokens) and _subjects(tokens) & {"e", "pi"}:
-        vocabulary.scalars |= letters & _subjects(tokens) & {"e", "pi"}
+    vocabulary.scalars |= _bounded_constants(tokens)
     reader = Grammar(tokens, vocabulary)
     while True:
         subjects = _listed(reader, reader.sum)
@@ -58,12 +65,12 @@ def assume(setting: Setting, tokens: list[Token], vocabulary: Vocabulary) -> Set
             setting = _members(setting, subjects, reader)
         else:
             setting = _related(setting, subjects, reader)
-        if not reader.accept(","):
-            return reader.whole(lambda: setting)  # noqa: B023
+        if _is_last(reader):
+            return setting
 
 
-def _subjects(tokens: list[Token]) -> set[str]:
-    r"""The symbols that are bounded by numbers alone, as in `0 < \pi < 1`."""
+def _bounded_constants(tokens: list[Token]) -> set[str]:
+    r"""`0 < \pi < 1` makes a variable of pi."""
     pieces = spelling(tokens).split(",")
     found = (re.fullmatch(r"(?:[0-9.]+(?:<|\\le))?\\?(e|pi)(?:(?:[<>]|\\[lg]e)[0-9.]+|\\in.*)", p) for p in pieces)
     return {match[1] for match in found if match}
@@ -78,13 +85,25 @@ def _with(setting: Setting, given: list[Relation], subjects: list[Term]) -> Sett
 
 def _related(setting: Setting, lefts: list[Term], reader: Grammar) -> Setting:
     if reader.next not in RELATIONS:
-        refuse("expected a relation, such as x > 0") if not reader.next else reader.unexpected()
+        reader.unexpected() if reader.next else refuse("expected a relation, such as x > 0")
+    if reader.next == "=" and len(lefts) == 1 and _is_new(lefts[0], setting):
+        start = reader.position
+        reader.take()
+        right = reader.sum()
+        if reader.next not in RELATIONS and not symbols(lefts[0]) & symbols(right):
+            return define(setting, lefts[0], right)
+        reader.position = start
     given = []
     while sign := reader.accept(*RELATIONS):
         right = reader.sum()
         given += [Relation(left, RELATIONS[sign], right) for left in lefts]
         lefts = [right]
     return _with(setting, given, [])
+
+
+def _is_new(symbol: Term, setting: Setting) -> bool:
+    """Whether an assumed equation may simply define the symbol."""
+    return isinstance(symbol, Var) and symbol not in (*setting.integers, *(e.left for e in setting.definitions))
 
 
 def _members(setting: Setting, subjects: list[Term], reader: Grammar) -> Setting:
@@ -124,7 +143,7 @@ def _range(reader: Grammar) -> Bounds:
 
 def _numbers(reader: Grammar) -> Bounds:
     text = ""
-    while reader.next and reader.next != ",":
+    while reader.next not in ("", ",", ";"):
         text += reader.take()
     match = NUMBER_SET.fullmatch(text) or refuse(f"the set {text[:40]} is not understood")
     letter, mark = match.groups()
@@ -180,6 +199,14 @@ def _distributed(setting: Setting, subjects: list[Term], law: Scalar) -> Setting
     )
 
 
+def is_definable(term: Term) -> bool:
+    """Whether the term is a symbol, its square, or an opaque function's value."""
+    match term:
+        case App("**", (base, Num(power))) if power == 2:
+            return isinstance(base, Var) or is_opaque(base)
+    return isinstance(term, Var) or is_opaque(term)
+
+
 def defined_symbol(tokens: list[Token], vocabulary: Vocabulary) -> Term:
     """The left side of a definition. A function that it names is declared from here on."""
     reader = Grammar(tokens, vocabulary)
@@ -194,13 +221,15 @@ def defined_symbol(tokens: list[Token], vocabulary: Vocabulary) -> Term:
 
 def define(setting: Setting, left: Term, right: Term) -> Setting:
     """A definition of a square, such as s^2, makes the symbol its root."""
-    match left:
-        case App("**", (root, Num(power))) if power == 2 and (isinstance(root, Var) or is_opaque(root)):
-            equations = Equation(root, call("sqrt", right)), Equation(left, right)
-        case _:
-            equations = (Equation(left, right),)  # type: ignore[assignment]
+    equations = [Equation(left, right)]
+    if isinstance(left, App) and left.head == "**" and is_definable(left):
+        equations.insert(0, Equation(left.args[0], call("sqrt", right)))
+    name = stem(equations[0].left)
     return dataclasses.replace(
-        setting, definitions=(*setting.definitions, *equations), obscure=setting.obscure - {stem(equations[0].left)}
+        setting,
+        definitions=(*setting.definitions, *equations),
+        obscure=setting.obscure - {name},
+        scalars=setting.scalars | ({name} & {"e", "pi"} if isinstance(left, Var) else set()),
     )
 
 
@@ -214,9 +243,9 @@ def let(setting: Setting, tokens: list[Token], vocabulary: Vocabulary) -> Settin
         reader = Grammar(tokens[texts.index("=") + 1 :], vocabulary)
         setting = define(setting, left, reader.formula())
         if reader.doubts:
-            refuse(reader.doubts[0]) if "may be a product" in reader.doubts[0] else None
-        if not reader.accept(","):
-            return reader.whole(lambda: setting)  # noqa: B023
+            setting = dataclasses.replace(setting, obscure=setting.obscure | {stem(left)})
+        if _is_last(reader):
+            return setting
         tokens = reader.tokens[reader.position :]
 
 

@@ -10,10 +10,10 @@ from flint import arb
 from proofs_check.terms import App, Num, Relation, Term, Var, call, subterms
 from symcons.documents.claims import Claim
 from symcons.documents.definitions import unfolded, variants
-from symcons.documents.goals import Goal, runs_over_opaque
+from symcons.documents.goals import Goal, is_analytic, runs_over_opaque
 from symcons.documents.moments import OUTCOMES, name_of, symbols
 from symcons.documents.scalars import Scalar
-from symcons.documents.worlds import Key, World
+from symcons.documents.worlds import POSITIVE_STYLES, Key, World
 from symcons.notation.forms import (
     BINDERS,
     MOMENTS,
@@ -32,6 +32,7 @@ from symcons.notation.forms import (
 from symcons.notation.typesetting import latex, math
 from symcons.results.base import Status
 
+SECANT_STEPS = 30
 OPPOSITES = {"<": ">=", "<=": ">=", ">": "<=", ">=": "<="}
 
 
@@ -148,7 +149,7 @@ def _agrees_when_rounded(goal: Goal, strict: bool) -> bool:
 def _unstated(goal: Goal, claim: Claim) -> Iterator[Excuse]:
     """With no directives, any hypothesis may have been left out: a step is wrong only if none would mend it."""
     assume = _assumption(goal)
-    if any(holds for _, holds in goal.samples()):
+    if any(holds and _nudged(world).holds(goal.relation) for world, holds in goal.samples()):
         yield Excuse("it holds at some points", assume)
     left, op, right = goal.stated
     kinds = (*BINDERS, *MOMENTS)
@@ -163,6 +164,12 @@ def _unstated(goal: Goal, claim: Claim) -> Iterator[Excuse]:
         if Goal(_in_base(goal.stated, base), goal.setting).holds("unit"):
             yield Excuse(f"it holds for logarithms to base {base}")
     yield from _ties(goal, claim)
+
+
+def _nudged(world: World) -> World:
+    """A nearby world, in which an agreement that was a coincidence does not recur."""
+    values = enumerate(world.chosen.items(), 1)
+    return world.moved({key: x + (k if x.denominator == 1 else x * Fraction(k, 997)) for k, (key, x) in values})
 
 
 def _in_base(relation: Relation, base: int) -> Relation:
@@ -199,8 +206,38 @@ def _ties(goal: Goal, claim: Claim) -> Iterator[Excuse]:
     for equation in (*claim.earlier, *claim.later):
         tie, _ = unfolded(Relation(equation.left, "==", equation.right), goal.setting.definitions)
         names = {stem(symbol) for side in sides(tie) for symbol in symbols(side)}
-        is_value = isinstance(equation.left, Var) or (is_opaque(equation.left) and not is_call(equation.left))
         calls = {part.head for part in parts(tie) if is_call(part) or part.head in MOMENTS}
+        is_value = isinstance(equation.left, Var) or (is_opaque(equation.left) and not is_call(equation.left))
         is_among = names and names <= own and calls <= heads(*sides(goal.stated))
-        if is_among and not is_value and not Goal(tie, goal.setting).holds("unit"):
+        if is_among and not is_value and _may_mend(Goal(tie, goal.setting), goal):
             yield Excuse(f"it may follow from {equation.origin}")
+
+
+def _may_mend(tie: Goal, goal: Goal) -> bool:
+    """False when the tie holds anyway, or when the step fails at points that meet it."""
+    if tie.holds("unit"):
+        return False
+    if not (tie.is_scalar and goal.is_scalar) or any(map(is_call, parts(tie.relation))):
+        return not tie.is_analytic or bool(set(filter(is_analytic, parts(tie.stated))) & {*parts(goal.stated)})
+    starts = [world for world, _ in map(tie.sample, POSITIVE_STYLES[:3]) if world]
+    solved = [root for world in starts for key in list(world.chosen) if (root := _solved(world, key, tie.relation))]
+    return not solved or any(_is_close(world, goal.relation) for world in solved)
+
+
+def _is_close(world: World, relation: Relation) -> bool:
+    left, right = world.sides(relation)
+    return bool(abs(left - right) < 1e-20 * (1 + abs(left)))
+
+
+def _solved(world: World, key: Key, equation: Relation) -> World | None:
+    """The secant method, in one symbol."""
+    points = [world.chosen[key], world.chosen[key] * Fraction(9, 8)]
+    for _ in range(SECANT_STEPS):
+        before, last = (arb.__sub__(*world.moved({key: x}).sides(equation)) for x in points[-2:])
+        if abs(last) < 1e-40 and abs(points[-1]) < 1e6:
+            return world.moved({key: points[-1]})
+        share = last / (last - before)
+        if not abs(share) < 1e12:
+            return None
+        points.append((points[-1] - Fraction(float(share)) * (points[-1] - points[-2])).limit_denominator(10**60))
+    return None

@@ -6,15 +6,14 @@ from dataclasses import dataclass
 
 from symcons.documents.chains import Chain, chains
 from symcons.documents.claims import Setting
+from symcons.documents.context import Context, Link
 from symcons.documents.directives import DECLARATIONS, tidied
-from symcons.documents.links import Context, Link, Statement
-from symcons.documents.matrices import Matrices
+from symcons.documents.links import Statement
 from symcons.documents.scanning import Boundary, Directive, Event, Formula, Gap
 from symcons.documents.sources import place_of
 from symcons.errors import InputError
-from symcons.notation.latex_grammar import Vocabulary
 from symcons.notation.latex_reading import survey
-from symcons.notation.latex_tokens import Token, Unread, refuse, spelling, tidy
+from symcons.notation.latex_tokens import Token, Unread, refuse, spelling
 from symcons.results.base import Status
 
 CONTROLS = ("begin", "end", "skip", "off", "on")
@@ -48,7 +47,7 @@ def _keyword(directive: Directive) -> tuple[str, list[Token]]:
 class _Manuscript:
     def __init__(self, events: list[Event]) -> None:
         self.events = events
-        self.context = Context(Vocabulary(), Matrices())
+        self.context = Context()
         self.chains: dict[int, list[Chain] | Unread] = {}
         self.scopes: list[_Scope] = []
         self.claiming = {e.token.source for e in events if isinstance(e, Directive) and _keyword(e)[0] not in LENIENT}
@@ -69,19 +68,18 @@ class _Manuscript:
     def _survey(self, formula: Formula) -> None:
         """A first pass learns which symbols are functions, and which are matrices."""
         try:
-            self.chains[id(formula)] = found = chains(formula.opening.text, formula.tokens)
+            found = chains(formula.opening.text, formula.tokens)
         except Unread as error:
             self.chains[id(formula)] = error
             return
-        for chain in found:
+        self.chains[id(formula)] = related = [chain for chain in found if chain.signs]
+        for chain in related:
             self.context.note_special_definition(chain)
             for side in chain.sides:
                 survey(side, self.context.vocabulary)
-        if formula.is_display:
-            for chain in found:
-                self.context.matrices.note(chain.tokens, "", "")
-        else:
-            self.context.matrices.note(tidy(formula.tokens), "".join(formula.sentence), formula.lead)
+        sentence, lead = ("", "") if formula.is_display else ("".join(formula.sentence), formula.lead)
+        for chain in found:
+            self.context.matrices.note(chain.tokens, sentence, lead)
 
     def _links(self, event: Event) -> Iterator[Link]:
         match event:
@@ -109,7 +107,7 @@ class _Manuscript:
     def _obey(self, keyword: str, tokens: list[Token], token: Token) -> None:
         if keyword in DECLARATIONS:
             context = self.context
-            context.enter(DECLARATIONS[keyword](context.setting, tidied(tokens), context.vocabulary), learned=True)
+            context.enter(DECLARATIONS[keyword](context.setting, tidied(tokens), context.vocabulary))
             self.strict |= keyword not in LENIENT
         elif keyword == "begin":
             self.scopes.append(_Scope(self.context.setting, self.strict, is_file=False))

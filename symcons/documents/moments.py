@@ -4,10 +4,11 @@ import re
 
 from proofs_check.terms import App, Relation, Term, Var, subterms
 from symcons.documents.claims import Setting
-from symcons.notation.forms import BINDERS, MOMENTS, is_call, is_opaque, opened, ranged, rewritten, stem
+from symcons.notation.forms import BINDERS, MOMENTS, is_call, is_opaque, opened, parts, ranged, rewritten, sides, stem
 
 # The set of all outcomes, whose measure is 1. A random variable X becomes the indexed datum X[outcome].
 OUTCOMES = Var("all outcomes")
+CAPITAL = re.compile("[A-Z](?![a-z])")
 ESTIMATE = re.compile(r".+(hat|bar|tilde)")
 
 
@@ -28,36 +29,43 @@ def name_of(symbol: Term) -> str:
     return symbol.name if isinstance(symbol, Var) else stem(symbol)
 
 
-def random_names(relation: Relation, setting: Setting) -> tuple[set[str], set[str]]:
-    """Which symbols inside the step's moments are random, and which are taken for constants.
+def _quantities(term: Term, inside_moments: bool = True) -> set[Term]:
+    """The symbols, and the values of opaque functions at arguments that are not capital letters."""
+    shown = term if inside_moments else rewritten(term, lambda part: OUTCOMES if _is_moment(part) else part)
+    calls = {part for part in subterms(shown) if is_call(part)}
+    plain = {call for call in calls if not any(CAPITAL.match(name_of(symbol)) for symbol in symbols(call))}
+    return symbols(term, inside_moments) | plain
 
-    A symbol is constant when it is assumed to be a number, or is a plain small letter that also stands outside them.
+
+def _is_moment(term: Term) -> bool:
+    return isinstance(term, App) and term.head in MOMENTS
+
+
+def random_names(relation: Relation, setting: Setting) -> tuple[set[str], set[str]]:
+    """Which symbols inside the step's moments are random, and which are taken for constants without being declared.
+
+    Capital letters and estimates are random. A small letter is constant if it is assumed to be a number, if it also
+    stands outside the moments, or if something else in them is surely random.
     """
-    sides = relation.left, relation.right
-    inside = {
-        name_of(symbol)
-        for part in (part for side in sides for part in subterms(side))
-        if isinstance(part, App) and part.head in MOMENTS
-        for symbol in symbols(part)
-    }
+    inside = {name_of(found) for part in parts(relation) if _is_moment(part) for found in _quantities(part)}
     if not inside:
         return set(), set()
-    everywhere = [part for side in sides for part in subterms(side) if isinstance(part, App)]
-    indices = {name_of(s) for part in everywhere if part.head in BINDERS for s in subterms(part.args[1])}
-    outside = {name_of(symbol) for side in sides for symbol in symbols(side, inside_moments=False)}
-    constants = {name for name in outside if not re.match("[A-Z](?![a-z])", name) and not ESTIMATE.match(name)}
-    numbers = {name for name in setting.scalars if inside & setting.random or not name[0].isupper()}
-    if inside & setting.random:
-        constants = {name for name in inside if not name[0].isupper()}
-    random = inside - ((constants | indices | numbers) - setting.random)
-    return random, inside - random - indices - numbers if not inside & setting.random else set()
+    indices = {name_of(s) for part in parts(relation) if part.head in BINDERS for s in subterms(part.args[1])}
+    indices |= {name_of(arg) for part in parts(relation) if is_opaque(part) and not is_call(part) for arg in part.args}
+    outside = {name_of(found) for side in sides(relation) for found in _quantities(side, inside_moments=False)}
+    declared = inside & setting.random
+    usual = {name for name in inside if CAPITAL.match(name) or ESTIMATE.match(name)} - indices
+    usual -= {name for name in setting.scalars if declared or not CAPITAL.match(name)}
+    calls = {name_of(part) for part in parts(relation) if is_call(part)} & inside - outside
+    random = (declared | usual or inside - outside - indices - setting.scalars) | calls
+    return random, set() if declared else inside - random - indices - setting.scalars
 
 
 def as_integrals(term: Term, random: set[str], setting: Setting, independent: bool) -> Term:
     """Independent variables get an integral each, against their laws where those are declared."""
 
     def expectation(body: Term) -> Term:
-        present = sorted((s for s in symbols(body) if name_of(s) in random and "@" not in name_of(s)), key=repr)
+        present = sorted((found for found in _quantities(body) if name_of(found) in random), key=repr)
         for group in [[symbol] for symbol in present] if independent else [present] * bool(present):
             body = _averaged(body, group, setting if independent else Setting())
         return body

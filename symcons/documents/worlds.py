@@ -75,7 +75,7 @@ class World:
         generator = random.Random(self.seed)
         for attempt in range(REPAIRS):
             failing = next((hypothesis for hypothesis in hypotheses if not self.holds(hypothesis)), None)
-            if failing is None or not self.touched:
+            if failing is None or not self.touched or self.work * attempt > MAX_WORK:
                 return failing is None
             key = generator.choice(list(self.touched))
             self.chosen[key] = self._draw(key, generator, generator.choice(list(STYLES)))

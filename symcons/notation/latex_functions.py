@@ -80,7 +80,7 @@ def _operand(reader: "Grammar", command: str) -> Term:
     factors = [reader.factor()]
     while reader.starts_factor() and not _ends_operand(reader):
         if is_closed or reader.peek().gap == SPACED or reader.next in BRACKETS or is_call(factors[-1]):
-            reader.doubts.append(f"the argument of {command} may go on further")
+            reader.ambiguous(f"the argument of {command} may go on further")
             break
         factors.append(reader.factor())
     if reader.next == "/":
@@ -101,8 +101,7 @@ def arguments(reader: "Grammar") -> tuple[str, list[Term]]:
     """What a bracket holds, and its notation with a `#` for each argument."""
     if reader.next not in BRACKETS:
         reader.unexpected()
-    texts = names.outer_texts(reader)
-    conditions = texts.count("|") % 2 == 1 or "| |" in " ".join(texts)
+    conditions = names.has_bar(names.outer_texts(reader))
     closing = BRACKETS[reader.take()]
     pattern, args = "#", []
     with reader.deeper(inside_bars=conditions):
@@ -148,7 +147,7 @@ def _value(reader: "Grammar", name: "names.Name", pattern: str, args: list[Term]
     head = SPECIAL.get((written, len(everything))) if pattern == ", ".join("#" * len(args)) else None
     if not head or name.key in reader.vocabulary.declared or (head in ONLY_UPRIGHT and not name.upright):
         return App(f"{written}({pattern})", everything)
-    if head != "gamma":
+    if head != "gamma" and not (head == "beta" and name.upright):
         reader.conventions.append(f"{name.letter} is taken for {'the normal cdf' if head == 'Phi' else head}")
     return _known(head, *everything)
 

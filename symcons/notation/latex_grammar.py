@@ -8,7 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import NoReturn, TypeVar
 
-from proofs_check.terms import App, Num, Relation, Term, call
+from proofs_check.terms import App, Num, Relation, Term, Var, call
 from symcons.notation import latex_functions as functions
 from symcons.notation import latex_names as names
 from symcons.notation import latex_operators as operators
@@ -25,7 +25,7 @@ BRACKETS = {"(": ")", "[": "]", r"\{": r"\}"}
 FENCED = {opening: (closing, head) for head, (opening, closing) in FENCES.items()} | {"|": ("|", "Abs")}
 ENDS_PRODUCT = {
     *RELATIONS, *BRACKETS.values(), *(closing for _, closing in FENCES.values()), *names.SEPARATORS,
-    "", "+", "-", "}", "&", r"\\", r"\over", r"\choose", r"\to", r"\rangle", r"\quad", r"\end{cases}", ".",
+    "", "+", "-", "}", "&", r"\\", r"\over", r"\choose", r"\to", r"\sim", r"\rangle", r"\quad", r"\end{cases}", ".",
     "/", "*", r"\cdot",
 } - {"|"}  # fmt: skip
 END = Token("", -1)
@@ -59,6 +59,12 @@ class Grammar:
         self.integrals: list[int] = []  # the nesting at which each open integral began
         self.doubts: list[str] = []
         self.conventions: list[str] = []
+        self.ambiguity = ""
+
+    def ambiguous(self, doubt: str) -> None:
+        """A doubt that no custom settles. Only a proof of the step can show that the reading taken was meant."""
+        self.doubts.append(doubt)
+        self.ambiguity = self.ambiguity or doubt
 
     def peek(self, ahead: int = 0) -> Token:
         index = self.position + ahead
@@ -190,8 +196,10 @@ class Grammar:
         factor = self.factor()
         if isinstance(previous, Num) and before.text.isdigit() and token.text == r"\frac" and _is_proper(factor):
             refuse("a number before a fraction may be a product or a mixed number")
-        if token.gap == TIGHT and before.text.isupper() and token.text.isupper() and len(before.text + token.text) == 2:
+        if token.gap == TIGHT and re.fullmatch("(?![U-Z]{2})[A-Z]{2}", before.text + token.text):
             self.doubts.append(f"{before.text}{token.text} may be one name, or a product of matrices")
+        if token.text.isdigit() and isinstance(previous, Var):
+            self.doubts.append("a digit after a letter may be its subscript")
         if before.text == r"\Delta" or (before.text == "d" and token.gap == TIGHT and names.starts_symbol(token.text)):
             self.doubts.append(f"'{before.text}' may mark an increment")
         return factor

@@ -27,6 +27,7 @@ PROSE_WORDS = set(
     """if for and or where with when whenever since because by as so then hence thus otherwise else provided unless
     given on at in is are implies iff while but therefore using from to all some""".split()
 )
+NUMBER_LETTERS = set("a b c k m n t x y z C N alpha beta lambda mu nu tau theta epsilon varepsilon".split())
 LABELS = {r"\bullet": ".", r"\cdot": ".", "*": "star", r"\min": "min", r"\max": "max", r"\infty": "oo", "+": "plus"}
 OPENINGS = {"(": ")", "[": "]", r"\{": r"\}", "{": "}", r"\lvert": r"\rvert"}
 
@@ -202,53 +203,53 @@ def outer_texts(reader: "Grammar") -> list[str]:
 
 
 def _is_called(reader: "Grammar", name: Name) -> bool:
-    """Whether the bracket after a symbol holds its arguments. What the text shows elsewhere settles a close case."""
+    """Whether the bracket after a symbol holds its arguments."""
     words, key = reader.vocabulary, name.key
     if reader.next not in ("(", "[") and not (reader.next == r"\{" and name.upright):
         words.bare.add(key)
         return False
     texts = outer_texts(reader)
-    bars = texts.count("|")
-    if (
-        key in words.declared
-        or bars % 2
-        or any(text in SEPARATORS and text != "|" for text in texts)
-        or _has_bars(texts)
-    ):
+    if key in words.declared or has_bar(texts) or any(text in SEPARATORS and text != "|" for text in texts):
         words.called.add(key)
         return True
-    if key in words.scalars or (name.letter == "e" and name.power):
+    if name.letter == "Gamma" and not name.scripts:
+        return True
+    if key in words.scalars or (name.letter == "e" and name.power) or reader.peek().gap == SPACED:
         return False
     if name.letter in ("O", "o", "Ocal") or (name.letter in ("Theta", "Omega") and key not in words.bare):
         refuse("asymptotic notation is not read")
-    if name.letter == "Gamma" and not name.scripts:
-        return True
-    spaced = reader.peek().gap == SPACED
-    if _is_one_symbol(texts) and not spaced and reader.next == "(":
+    if _is_one_symbol(texts) and reader.next == "(":
         words.called.add(key)
         return True
-    end = closing(reader.tokens, reader.position)
-    if name.letter in FUNCTION_LETTERS and not spaced and key not in words.bare:
+    return _is_called_by_use(reader, name, texts)
+
+
+def _is_called_by_use(reader: "Grammar", name: Name, texts: list[str]) -> bool:
+    """A close case, such as a(b + c). How the text uses the symbol elsewhere settles it, and failing that, custom."""
+    words, key = reader.vocabulary, name.key
+    if name.letter in FUNCTION_LETTERS and key not in words.bare:
         return True
+    end = closing(reader.tokens, reader.position)
     pairs = pairwise(reader.tokens[reader.position : end + 1])
-    inside = {word(token.text) or token.text.lstrip("\\") for token, after in pairs if after.text != "("}
-    if spaced or name.letter in inside:
+    if any(name.letter == (word(token.text) or token.text.lstrip("\\")) for token, after in pairs if after.text != "("):
         return False
-    if key in words.called and key in words.bare:
-        reader.doubts.append(f"{key}(...) may be a product or a function's value")
-    if key in words.called or key in words.bare:
+    if (key in words.called) != (key in words.bare):
+        if name.letter in ("f", "g"):
+            reader.doubts.append(f"{key}(...) may be a function's value")
         return key in words.called and not name.power
     needs_brackets = bool({"+", "-"} & {*texts[1:]}) or reader.peek(end - reader.position + 1).text in ("^", "!")
-    if name.power or (needs_brackets and not name.upright and not name.primes):
+    is_number = name.letter in NUMBER_LETTERS or (needs_brackets and name.letter[0].islower())
+    if key not in words.called and (name.power or (is_number and not name.upright and not name.primes)):
         reader.conventions.append(f"{key}(...) is taken for a product")
         return False
-    reader.doubts.append(f"{key}(...) may be a product or a function's value")
+    if not name.upright or key in words.bare:
+        reader.ambiguous(f"{key}(...) may be a product or a function's value")
     return True
 
 
-def _has_bars(texts: list[str]) -> bool:
-    """The double bar of KL(P || Q)."""
-    return texts.count("|") == 2 and texts[texts.index("|") + 1] == "|"
+def has_bar(texts: list[str]) -> bool:
+    """Whether the bars among a bracket's tokens are those of p(y | x) or KL(P || Q), and no absolute value."""
+    return texts.count("|") % 2 == 1 or (texts.count("|") == 2 and texts[texts.index("|") + 1] == "|")
 
 
 def _is_one_symbol(texts: list[str]) -> bool:

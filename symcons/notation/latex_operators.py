@@ -43,12 +43,11 @@ def _bound(variable: Term, body: Term) -> tuple[str, Term]:
     """The name of a binder's variable, which may have a subscript, and the body in that name."""
     plain = written(variable)
     assert isinstance(plain, Var)
-    body = rewritten(body, lambda part: plain if part == variable else part)
     if variable == App("pi") or plain.name in ("pi", "e"):
         refuse(f"{plain.name} is a constant, unless a directive assumes something of it")
     if isinstance(variable, App) and variable.head in running_families(body):
         refuse(f"{plain.name} is a variable, and also one of the terms of a sum")
-    return plain.name, body
+    return plain.name, rewritten(body, lambda part: plain if part == variable else part)
 
 
 def _fraction(reader: "Grammar") -> Term:
@@ -113,7 +112,6 @@ def _root(reader: "Grammar") -> Term:
     if not reader.accept("["):
         return call("sqrt", reader.argument())
     degree = reader.enclosed("]")
-    reader.conventions.append("a root is taken of a positive number")
     return reader.argument() ** (1 / degree)
 
 

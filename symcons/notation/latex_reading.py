@@ -33,6 +33,8 @@ def read_latex(text: str) -> Term:
     survey(tokens, vocabulary)
     reader = Grammar(tokens, vocabulary)
     term = reader.whole(reader.formula)
+    if reader.ambiguity:
+        refuse(rf"{reader.ambiguity}: add brackets or \cdot")
     for part in subterms(term):
         if isinstance(part, App) and part.head in RANGED:
             ends = opened(part)[2]

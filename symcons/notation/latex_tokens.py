@@ -25,7 +25,7 @@ UPRIGHT = {r"\mathrm", r"\mathit", r"\mathsf", r"\mathtt", r"\operatorname"}
 PROSE = {r"\text", r"\textrm", r"\textit", r"\textbf", r"\textup", r"\textsf", r"\textnormal", r"\mbox", r"\hbox"}
 SWITCHES = {r"\rm": r"\mathrm", r"\it": r"\mathit", r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\sf": r"\mathsf"}
 SIZE = re.compile(r"\\(?:left|right|[bB]igg?[lrm]?)")
-BARE_WORD = re.compile(r"(log|ln|exp|sin|cos|tan|max|min|det|Var|Cov|Pr|erf)[(\[]")
+BARE_WORD = re.compile(r"(log|ln|exp|sin|cos|tan|max|min|det|Var|Cov|Pr|erf|sqrt|abs)[(\[]")
 
 
 class Token(NamedTuple):
@@ -129,7 +129,7 @@ def _plain(tokens: Sequence[Token]) -> Iterator[Token]:
             del stack[-2]
         elif text in (r"\begin", r"\end"):
             yield token.reading(f"{text}{{{spelling(take_argument(stack))}}}")
-        elif text.isalpha() and (bare := BARE_WORD.match(text + spelling(stack[:-4:-1]))):
+        elif text.isalpha() and (bare := BARE_WORD.match(text + spelling(stack[:-5:-1]))):
             del stack[len(stack) + 1 - len(bare[1]) :]
             yield token.reading(_named(bare[1], r"\operatorname"))
         elif text not in SILENT:
@@ -162,7 +162,7 @@ def _worded(token: Token, command: str, stack: list[Token]) -> Iterator[Token]:
 
 
 def _named(letters: str, command: str) -> str:
-    if "\\" + letters in FUNCTION_COMMANDS and letters not in LETTERS:
+    if "\\" + letters in (*FUNCTION_COMMANDS, r"\sqrt") and letters not in LETTERS:
         return "\\" + letters
     return rf"\mathrm{{{letters}}}" if len(letters) == 1 else f"{command}{{{letters}}}"
 

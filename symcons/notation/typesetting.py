@@ -170,7 +170,9 @@ def _joint(text: str, previous: Term, part: str) -> str:
         return r" \cdot "
     symbol = previous.args[0] if isinstance(previous, App) and previous.head == "**" else previous
     is_symbol = isinstance(symbol, Var) or (is_opaque(symbol) and not is_call(symbol))
-    looks_called = stem(symbol) in FUNCTION_LETTERS or re.search(r"mathrm|'|^[EO]", latex(symbol) if is_symbol else "")
+    looks_called = stem(symbol) in FUNCTION_LETTERS or re.search(
+        r"mathrm|'|^[A-Zo]|^\\[A-Z]", latex(symbol) if is_symbol else ""
+    )
     return r" \, " if is_symbol and looks_called and re.match(r"(\\left)?\(", part) else " "
 
 

@@ -1,0 +1,94 @@
+"""Files with no directives, in which a plain equals sign may be a definition or a condition."""
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\[ y = (a+b)^2 = a^2 + ab + b^2 \]",
+        r"\[ L = \frac{1}{\sqrt{2\pi\sigma}} = \frac{1}{\sqrt{2\pi\sigma^2}} \]",
+        r"If $b = 1$ it is flat. In general \[ y = a(b-1) + a = a + a(1-b) \]",
+        r"At the mode \[ ab = a + b. \] Also \[ y = (a-b)^2 = a^2 - b^2 \]",
+        r"\[ m = \int_0^\infty x e^{-\lambda x} dx = \frac{1}{\lambda} \]",
+        r"\[ y = 1 - x^2 \ge e^{-x^2} \]",
+        r"\[ \frac12 + \frac13 = \frac25 \]",
+    ],
+)
+def test_a_slip_that_no_reading_mends_is_refuted(statuses, text):
+    assert statuses(text).endswith("refuted")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\[ x^2 = 2x \]",
+        r"\[ f'(x) = 2x - 4 = 0 \]",
+        r"\[ 0 = 2x - 4 = x - 2 \]",
+        r"The optimum satisfies \[ \lambda = x^2 = 2x \]",
+        r"It is wrong to write \[ y = (a+b)^2 = a^2 + b^2 \]",
+        r"\[ y = p^2 + pq = 1 - q + 0p \] where $q = 1 - p$.",
+        r"On the circle $x^2 + y^2 = 1$, so \[ z = x^3 + xy^2 + y = x + y \]",
+        r"With $a = \sup_t tb$, \[ z = a + b = 2a - b \]",
+        r"\[ y = x^2 + x = 2x \]",
+        r"\[ y = |x - 1| = 1 - x \]",
+        r"\[ y = \sqrt{x^2} = -x \]",
+        r"\[ y = \cos(2\pi n) + n = 1 + n \]",
+        r"\[ y = x^2 \le x \]",
+        r"\[ y = 10^6 n^5 \le e^n \]",
+        r"\[ H = x \log 8 = 3x \]",
+        r"\[ y = \frac{x}{3} = 0.33 x \]",
+        r"\[ z = (x + i)(x - i) + i = x^2 + 1 + i \]",
+        r"\[ z = x + y \overset{H_0}{=} x - y \]",
+        r"\[ s = \sum_{i=1}^n p_i (x_i + 1) = \sum_{i=1}^n p_i x_i + 1 \]",
+        r"\[ C = (AB)^{-1} = A^{-1} + B \]",
+        r"\[ y = \psi(x + 1) = x \psi(x) \]",
+        r"Let $u := 2x$. Now let $u$ be thrice $x$: \[ y = u + x = 4x \]",
+        r"\[ 2 + 3 \equiv 1 \pmod 4 \] \[ 0 = 1 \]",
+    ],
+)
+def test_no_alarm_while_another_reading_survives(statuses, text):
+    assert "refuted" not in statuses(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"For square matrices $A$ and $B$, \[ AB = BA \]",
+        r"\[ X^\top X \] \[ XY = YX \]",
+        r"Let $P \in \mathbb{R}^{n \times n}$. \[ (P + Q)^2 = P^2 + 2PQ + Q^2 \]",
+        r"\[ u^T v \] \[ |u|^2 = u^2 \]",
+        "% symcons: matrix a, b\n" + r"\[ ab = ba \]",
+    ],
+)
+def test_matrices_are_never_taken_for_numbers(steps, text):
+    (step,) = steps(text)
+    assert step.status == "unread"
+    assert "matrix" in step.reason
+
+
+def test_omitted_hypotheses_are_named(steps):
+    root, product = steps(r"\[ \sqrt{\sigma^2} = \sigma \] \[ \log \prod_{i=1}^n x_i = \sum_{i=1}^n \log x_i \]")
+    assert (root.status, root.conditions) == ("conditional", ("sigma > 0",))
+    assert (product.status, product.conditions) == ("derived", ("x_i > 0",))
+
+
+def test_earlier_equations_serve_as_definitions_and_are_cited(steps):
+    definition, use, restatement = steps("\\[ q = 1 - p \\]\n\\[ pq = p - p^2 \\]\n\\[ q = 1 - p \\]")
+    assert definition.status == restatement.status == "assumed"
+    assert (use.status, use.conditions) == ("conditional", ("q = 1 - p (line 1)",))
+
+
+def test_an_unknown_step_comes_with_the_directive_that_would_settle_it(steps):
+    (step,) = steps(r"$$ 2 K(p) = p $$", "note.md")
+    assert (step.status, step.suggestion) == ("unknown", "<!-- symcons: let K(p) = ... -->")
+
+
+def test_opaque_functions_and_moments_obey_linearity(statuses):
+    text = r"""
+        \[ \frac{p(y|\theta) \, p(\theta)}{p(\theta)} = p(y|\theta) \]
+        \[ \int_{\mathcal X} (2 f(x) + g(x)) \,dx = 2 \int_{\mathcal X} f(x) \,dx + \int_{\mathcal X} g(y) \,dy \]
+        \[ \mathrm{E}[(X - \mathrm{E}[X])^2] = \mathrm{E}[X^2] - \mathrm{E}[X]^2 \]
+        \[ \int x e^x dx = (x - 1) e^x + C \]
+        \[ \mathrm{E}[X] = X \] \[ \mathrm{Var}(w(k)) = 0 \]"""
+    assert statuses(text) == "conditional derived derived derived unknown unknown"
