@@ -123,11 +123,11 @@ class _Expander:
 
     def absorbed(self, poly: Poly) -> Poly:
         """A term with an unknown takes in those that are no larger, by their powers of t and log t."""
-        orders = {}
+        orders: dict[Monomial, tuple[Exponent, Exponent] | None] = {}
         for monomial in poly.terms:
             powers = {atom: exponent for atom, exponent in monomial if TIME in atom.names}
-            order = powers.pop(T.atoms[0], 0), powers.pop(LOG_T.atoms[0], 0)
-            orders[monomial] = None if powers else order
+            pair = powers.pop(T.atoms[0], 0), powers.pop(LOG_T.atoms[0], 0)
+            orders[monomial] = None if powers else pair
         rough = [order for monomial, order in orders.items() if order and not _is_exact(single(monomial))]
         if not rough:
             return poly

@@ -1,7 +1,8 @@
 """Statements at a single point: exact where the arithmetic is rational, and in balls elsewhere."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import TypeAlias
 
 from flint import arb, ctx, fmpq
 
@@ -18,7 +19,7 @@ from proofs_check.terms import App, Num, Relation, Term, Var, substitute
 
 MAX_EXACT_BITS = 100_000
 PRECISIONS = (128, 1024, 8192, 40_000)
-Value = fmpq | arb
+Value: TypeAlias = fmpq | arb
 
 
 class Undefined(Exception):
@@ -140,10 +141,6 @@ def _restrictions(head: str, args: tuple[Term, ...]) -> tuple[list[Relation], li
     return domain, [substitute(formula(text), values) for text in function.poles]
 
 
-def _factorial(n: int) -> fmpq:
-    return fmpq(math.factorial(n))
-
-
 def _is_small_count(*numbers: fmpq) -> bool:
     return all(number.q == 1 and 0 <= number <= 2000 for number in numbers)
 
@@ -153,14 +150,14 @@ def _square_root(x: fmpq) -> fmpq | None:
     return root if root * root == x else None
 
 
-_EXACT = {
+_EXACT: dict[str, Callable[..., fmpq | None]] = {
     "Abs": abs,
     "Min": min,
     "Max": max,
     "floor": lambda x: fmpq(x.floor()),
     "ceiling": lambda x: fmpq(x.ceil()),
     "sqrt": _square_root,
-    "factorial": lambda n: _factorial(int(n.p)) if _is_small_count(n) else None,
+    "factorial": lambda n: fmpq(math.factorial(int(n.p))) if _is_small_count(n) else None,
     "binomial": lambda n, k: fmpq(math.comb(int(n.p), int(k.p))) if _is_small_count(n, k) else None,
 }
 

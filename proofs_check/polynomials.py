@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 from flint import fmpq
 
@@ -59,7 +59,7 @@ class Atom(str):
 
 Exponent = int | Fraction
 Monomial = tuple[tuple[Atom, Exponent], ...]
-Scalar = int | fmpq
+Scalar: TypeAlias = int | fmpq
 
 
 class Poly:

@@ -318,7 +318,7 @@ def induction(goal: Goal, scope: Scope, name: Name, end: End, side: Op, value: O
 
 @rule
 def sturm(goal: Goal, scope: Scope) -> None:
-    """A polynomial in one atom with no root inside the atom's range has one sign there. Sturm's theorem counts roots."""
+    """A polynomial in one atom with no root inside the atom's range has one sign there (Sturm counts roots)."""
     insist(len(goal.poly.atoms) == 1, "the goal is not a polynomial in one atom")
     atom = goal.poly.atoms[0]
     exponents = [monomial[0][1] if monomial else 0 for monomial in goal.poly.terms]

@@ -198,7 +198,7 @@ class Scope:
         return math.prod((raised(size, as_exponent(e * exponent)) for size, e in self._sizes(base)), start=ONE)
 
     def power(self, base: Poly, exponent: Poly) -> Poly:
-        """Defined for a positive base, for 0 with an exponent >= 0 (0^0 = 1), and for a negative base with an integer."""
+        """Defined for a positive base, for 0 to a power >= 0 (0^0 = 1), and for a negative base to an integer."""
         exponent, shows = cancelled(exponent), self.region.shows
         if exponent.is_rational:
             return self.root(base, as_exponent(exponent.offset))
@@ -322,7 +322,7 @@ _SPECIAL: dict[str, Callable[..., Poly]] = {
     "Abs": Scope.absolute,
     "cos": lambda scope, angle: scope.sin(angle + PI * fmpq(1, 2)),
     "beta": lambda scope, a, b: scope.gamma(a) * scope.gamma(b) * scope.rgamma(a + b),
-} | {
-    head: getattr(Scope, head)
-    for head in "power parity exp log sin floor loggamma polygamma rgamma gamma binomial".split()  # noqa: SIM905
-}
+    "power": Scope.power, "parity": Scope.parity, "exp": Scope.exp, "log": Scope.log, "sin": Scope.sin,
+    "floor": Scope.floor, "loggamma": Scope.loggamma, "polygamma": Scope.polygamma, "rgamma": Scope.rgamma,
+    "gamma": Scope.gamma, "binomial": Scope.binomial,
+}  # fmt: skip

@@ -9,7 +9,7 @@ from functools import reduce
 from typing import NamedTuple, NoReturn, TypeVar
 
 from proofs_check.functions import FUNCTIONS
-from proofs_check.terms import App, Num, Relation, Term, Var, variables
+from proofs_check.terms import App, Num, Relation, Term, Var
 
 MAX_LENGTH = 100_000
 MAX_DEPTH = 80
@@ -138,7 +138,7 @@ class Reader:
                 continue
             if self.next.text not in RELATIONS:
                 self.unexpected("a relation such as '<=' or '=='")
-            if waiting and links and links[-1].left not in map(Var, variables(*links[-1][::2])):
+            if waiting and links and not isinstance(links[-1].left, Var):
                 self.fail("a list after a bound can be read in two ways; state each hypothesis apart,")
             while op := self.accept(*RELATIONS):
                 right = self.bound()

@@ -18,7 +18,7 @@ from proofs_check.regions import Goal, region
 from proofs_check.scopes import Scope
 from proofs_check.signs import ANY, NONZERO, ZERO
 from proofs_check.subdivision import Undivided, subdivide
-from symcons.prover.analysis import slope_of
+from symcons.prover.anchors import slope_of
 from symcons.prover.descent import descend
 from symcons.prover.moves import declining
 from symcons.prover.samples import NOISE, SIMPLE, Spot, draws, margin, measured

@@ -19,7 +19,9 @@ def descend(goal: Goal, start: dict[str, float]) -> dict[str, Poly] | None:
         height = _height(goal, at)
         reals = [name for name in at if name not in goal.region.integers]
         groups = [reals] * (len(reals) > 1) + [[name] for name in at]
-        for _ in range(ROUNDS if height is not None else 0):
+        if height is None:
+            return None
+        for _ in range(ROUNDS):
             before = height
             for group in groups:
                 at, height = _downhill(goal, at, height, group)

@@ -124,7 +124,7 @@ class _Teller:
         point, order = end
         x = math(Var(name))
         if point is None:
-            place = [" as ", x, " falls without bound" if side[0] == ">" else " grows without bound"]
+            place: Words = [" as ", x, " falls without bound" if side[0] == ">" else " grows without bound"]
         else:
             place = (
                 [" as ", x, " tends to ", math(point)] if order else [" at ", math(Relation(Var(name), "==", point))]
@@ -160,12 +160,12 @@ class _Teller:
     def induction(self, step: Step, value: Step, change: Step) -> Words:
         name, end, side = (step.arguments[key] for key in ("name", "end", "side"))
         trend = "stays the same" if step.arguments["step"] == "==" else "grows"
-        way = [f", and the difference {trend} as ", math(Var(name)), " steps by 1 away from there, by "]
+        way: Words = [f", and the difference {trend} as ", math(Var(name)), " steps by 1 away from there, by "]
         return [*self.end(name, end, side, value), *way, *self.by(change)]
 
     def cases(self, step: Step, *branches: Step) -> Words:
-        if words := self._two_sided(step, branches):
-            return words
+        if sentence := self._two_sided(step, branches):
+            return sentence
         term, ops = step.arguments["term"], step.arguments["ops"]
         words: Words = ["by cases"]
         for index, (op, branch) in enumerate(zip(ops, branches)):

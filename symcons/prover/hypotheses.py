@@ -10,11 +10,12 @@ from proofs_check.polynomials import NOUGHT, Poly, rational, variable
 from proofs_check.regions import Fact, Goal
 from proofs_check.scopes import Scope
 from proofs_check.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO
-from symcons.prover.algebra import by_exponential, related_facts
+from symcons.prover.algebra import related_facts
 from symcons.prover.lines import simplest_between
 from symcons.prover.moves import Move, combine, have, likely_sign, size, split
 from symcons.prover.programming import linear_combinations
 from symcons.prover.samples import looks_false, measured, sample, seen_signs
+from symcons.prover.sides import by_exponential
 from symcons.prover.solving import roots
 
 

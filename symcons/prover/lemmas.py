@@ -10,9 +10,9 @@ from proofs_check.polynomials import Poly, single, total
 from proofs_check.regions import Fact, Goal
 from proofs_check.scopes import Scope, condition
 from proofs_check.signs import NONNEGATIVE, POSITIVE
-from symcons.prover.algebra import by_exponential
 from symcons.prover.moves import Move, combine, declining, likely_sign
 from symcons.prover.samples import looks_false
+from symcons.prover.sides import by_exponential
 from symcons.prover.writing import exponent_of, log_groups, of_atom, written
 
 # Each is a claim, then its hypotheses.

@@ -8,7 +8,7 @@ from fractions import Fraction
 from proofs_check.polynomials import NOUGHT, ONE, PI, Poly, constant, single, variable
 from proofs_check.regions import Goal
 from proofs_check.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO
-from symcons.prover.analysis import slope_of
+from symcons.prover.anchors import slope_of
 from symcons.prover.moves import Move, have, split
 from symcons.prover.samples import as_float, margin, measured, meets, spots_of
 from symcons.prover.solving import roots

@@ -22,6 +22,7 @@ from proofs_check.signs import (
 from symcons.prover.samples import seen_signs
 from symcons.prover.writing import compared, written
 
+THREE_WAYS = (POSITIVE, ZERO, NEGATIVE)
 Tactic = Callable[[Goal], Iterator["Move"]]
 
 
@@ -62,6 +63,11 @@ def split(poly: Poly, region: Region, parts: tuple[Signs, ...], **options: Any) 
     return Move("cases", {"term": written(poly), "ops": ops}, reach=len(ops), **options)
 
 
+def only(move: Move, goal: Goal) -> Iterator[Move]:
+    """With the move bound, the tactic that proposes just that."""
+    yield move
+
+
 def defer(tactic: Tactic, cost: int) -> Move:
     """No rule: the tactic runs only once the search can afford it."""
     return Move("", cost=cost, then=tactic)
@@ -96,8 +102,8 @@ def hardness(goal: Goal) -> float:
 
 def _hardness(poly: Poly) -> float:
     weights = {a: _WEIGHTS.get(a.head, 3) + bool(e % 1 and a.head != "exp") for a, e in poly.powers if a.names}
-    degree = max((sum(abs(e) for a, e in m if a.head != "exp") for m in poly.terms), default=0)
-    return sum(weights.values()) + 1.5 * math.log2(len(poly.terms)) + min(float(degree), 40) / 2
+    degree = max((sum(abs(float(e)) for a, e in m if a.head != "exp") for m in poly.terms), default=0)
+    return sum(weights.values()) + 1.5 * math.log2(len(poly.terms)) + min(degree, 40) / 2
 
 
 _WEIGHTS = {"var": 2, "group": 0.5, "exp": 1.5, "log": 2, "sin": 1.5, "cos": 1.5, "Abs": 1, "loggamma": 4}

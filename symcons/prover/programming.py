@@ -132,7 +132,7 @@ def _is_strict(factors: list[Fact]) -> bool:
 
 def _squares(goal: Goal) -> list[Fact]:
     """Of differences and sums of the roots of the goal's monomials, and of its variables."""
-    bases = {(): None} | {((atom, 1),): None for atom in goal.poly.atoms if atom.names}
+    bases: dict[Monomial, None] = {(): None} | {((atom, 1),): None for atom in goal.poly.atoms if atom.names}
     for monomial in goal.poly.terms:
         if all(exponent % 2 == 0 for _, exponent in monomial):
             bases[tuple((atom, exponent // 2) for atom, exponent in monomial)] = None
@@ -180,7 +180,7 @@ def _columns(goal: Goal, rounds: int) -> Columns:
 
 
 def _degree(monomial: Monomial) -> float:
-    return sum(exponent for atom, exponent in monomial if atom.names)
+    return sum(float(exponent) for atom, exponent in monomial if atom.names)
 
 
 def _ratio(top: Monomial, bottom: Monomial) -> Monomial | None:

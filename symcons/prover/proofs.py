@@ -13,8 +13,8 @@ from proofs_check.scopes import Scope
 from proofs_check.signs import NONZERO, ZERO
 from proofs_check.terms import Relation, Term
 from symcons.notation.text import show
-from symcons.prover import algebra, analysis, hypotheses, lemmas, lines, programming, substitutions
-from symcons.prover.moves import Move, Tactic, declining, hardness
+from symcons.prover import algebra, analysis, hypotheses, lemmas, lines, programming, sides, substitutions
+from symcons.prover.moves import Move, Tactic, declining, hardness, only
 from symcons.prover.samples import looks_false, spots_of
 
 SURCHARGE = 1.5  # for each doubling of the work that a move has taken in vain
@@ -23,18 +23,19 @@ MAX_LENGTH = 45
 PROGRESS = 1.5  # a move that lowers hardness by this much more than its cost is free
 Proof = dict[str, Any]
 
-DIFFERENCE = (algebra.equations, algebra.unsettled, algebra.factors, algebra.one_sided)
+PREPARATION = (algebra.equations, algebra.unsettled, algebra.factors)
+DIFFERENCE = (*PREPARATION, algebra.one_sided)
 IDENTITY = (
-    algebra.equations, algebra.unsettled, algebra.factors, algebra.angles, algebra.logarithms, algebra.exponentials,
-    algebra.squares, hypotheses.cancellations, analysis.derivatives, algebra.two_sided, hypotheses.contraposition,
+    *PREPARATION, algebra.angles, sides.logarithms, sides.exponentials, sides.squares, hypotheses.cancellations,
+    analysis.derivatives, algebra.two_sided, hypotheses.contraposition,
 )  # fmt: skip
 INEQUALITY = (
-    algebra.equations, programming.linear_combinations, algebra.unsettled, algebra.outer_radical,
-    analysis.as_written, algebra.factors, 
-    lines.sturm, lines.subdivisions, hypotheses.cancellations, algebra.logarithms, algebra.exponentials,
-    substitutions.whole_steps, substitutions.fewer_variables, algebra.squares, analysis.derivatives, lemmas.bounds, hypotheses.multipliers, hypotheses.restatements, lines.rounding,
-    substitutions.abstractions, lines.cuts, lines.first_values, algebra.angles, hypotheses.contraposition,
-    programming.positive_combinations, substitutions.orderings,
+    algebra.equations, programming.linear_combinations, algebra.unsettled, sides.outer_radical, analysis.as_written,
+    algebra.factors, lines.sturm, lines.subdivisions, hypotheses.cancellations, sides.logarithms, sides.exponentials,
+    substitutions.whole_steps, substitutions.fewer_variables, sides.squares, analysis.derivatives, lemmas.bounds,
+    hypotheses.multipliers, hypotheses.restatements, lines.rounding, substitutions.abstractions, lines.cuts,
+    lines.first_values, algebra.angles, hypotheses.contraposition, programming.positive_combinations,
+    substitutions.orderings,
 )  # fmt: skip
 
 
@@ -149,7 +150,7 @@ class Prover:
             RULES[move.rule](task.goal, scope, **move.arguments)
             first = len(scope.premises) - move.reach
             tactics = [
-                partial(_only, move.hints[premise.poly])
+                partial(only, move.hints[premise.poly])
                 if premise.poly in move.hints
                 else move.then
                 if index >= first
@@ -176,10 +177,6 @@ class Prover:
         option.work += self.meter.used - start
         option.dead = _hopeless(task, option.premises)
         return bool(task.proof)
-
-
-def _only(move: Move, goal: Goal) -> Iterator[Move]:
-    yield move
 
 
 def _difficulty(task: Task) -> float:

@@ -48,8 +48,8 @@ def _roots(poly: Poly, name: str, scope: Scope, depth: int) -> Iterator[Poly]:
         scaled = total(single(m) * cancelled(c * scope.root(size, -1)) for m, c in [*parts.items(), ((), rest)])
         equations = [scope.exp(scaled) - ONE] if len(scaled.terms) < 8 and scaled.bits < 8 else []
     elif len(parts) == 2 and not rest and not total(parts.values()) and len({m[0][0].head for m in parts}) == 1:
-        first, second = (monomial[0][0] for monomial in parts)  # g(u) = g(v) where u = v
-        equations = [first.args[-1] - second.args[-1]] if first.args else []
+        one, other = (monomial[0][0].args for monomial in parts)  # g(u) = g(v) where u = v
+        equations = [one[-1] - other[-1]] if one else []
     else:
         equations = _quadratic(parts, rest, scope) or _without_radical(poly, name)
     for equation in equations if scope.region.bounds else ():

@@ -11,8 +11,8 @@ from proofs_check.factoring import factor
 from proofs_check.polynomials import Poly, from_powers, total, variable
 from proofs_check.regions import Goal, region
 from proofs_check.scopes import Scope
-from proofs_check.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO
-from symcons.prover.moves import Move, declining, split
+from proofs_check.signs import NEGATIVE, NONNEGATIVE, NONZERO
+from symcons.prover.moves import Move, Tactic, declining, defer, only, split
 from symcons.prover.writing import balanced, compared, of_atom, written
 
 
@@ -21,8 +21,10 @@ def fresh_name(goal: Goal) -> str:
     return next(name for k in itertools.count() for letter in "tuvw" if (name := letter + str(k or "")) not in taken)
 
 
-def _eliminating(name: str, value: Poly, goal: Goal) -> Iterator[Move]:
-    yield Move("eliminate", {"name": name, "value": written(value)}, final=True)
+def _changing(new: str, value: Poly, name: str, inverse: Poly, then: Tactic | None = None) -> Move:
+    """Define a new variable, and eliminate an old one in its favour."""
+    elimination = Move("eliminate", {"name": name, "value": written(inverse)}, final=True, then=then)
+    return Move("define", {"name": new, "value": written(value)}, then=partial(only, elimination))
 
 
 def _changes(goal: Goal, t: Poly) -> Iterator[tuple[str, Poly, Poly]]:
@@ -45,12 +47,11 @@ def fewer_variables(goal: Goal) -> Iterator[Move]:
         with declining():
             scope = Scope(goal.region)
             scope.granted = True
-            if len(goal.poly.terms) > 40 or not _is_invariant(goal, name, value):
+            if len(goal.poly.terms) > 40 or not _may_merge(goal.poly, name, value):
                 continue
             changed = scope.rebuilt(goal.poly, {name: inverse})
             if len(_essential(changed)) < len(_essential(goal.poly)):
-                arguments = {"name": new, "value": written(value)}
-                yield Move("define", arguments, then=partial(_eliminating, name, inverse))
+                yield _changing(new, value, name, inverse)
 
 
 def _essential(poly: Poly) -> set[str]:
@@ -63,52 +64,45 @@ def whole_steps(goal: Goal) -> Iterator[Move]:
     for name in goal.poly.names if len(goal.poly.names) == 1 else ():
         x, new = variable(name), fresh_name(goal)
         if (parts := math.lcm(*(int(arg.linear_in(x.atoms[0])[0].offset.q) for arg in args))) > 1:
-            eliminating = partial(_eliminating, name, variable(new) * parts)
-            yield Move("define", {"name": new, "value": written(x * fmpq(1, parts))}, then=eliminating)
+            yield _changing(new, x * fmpq(1, parts), name, variable(new) * parts)
 
 
-def _is_invariant(goal: Goal, name: str, value: Poly) -> bool:
-    """A quick test: brackets and logarithms that hold the variable must not rule the change out by their names."""
-    return all(
-        value.names <= atom.names
-        or name not in atom.names
-        or (atom.head in ("var", "log", "exp") and len(value.terms) == 1)
-        or atom.head in ("var", "exp")
-        for atom in goal.poly.atoms
-    )
+def _may_merge(poly: Poly, name: str, value: Poly) -> bool:
+    """A quick test: an atom that holds the variable holds the other too, unless it is one that the change splits."""
+    splitting = ("var", "exp", "log") if len(value.terms) == 1 else ("var", "exp")
+    return all(name not in atom.names or value.names <= atom.names or atom.head in splitting for atom in poly.atoms)
 
 
 def abstractions(goal: Goal) -> Iterator[Move]:
-    """A polynomial in one atom, with irrational coefficients or parameters, as a statement about a variable."""
-    for atom in goal.poly.atoms:
-        others = [other for other in goal.poly.atoms if other != atom]
-        if atom.names and atom.head not in ("var", "exp", "group") and not any(atom.names & o.names for o in others):
-            if any(other.names for other in others) or not others:
-                continue
-            u = variable(name := fresh_name(goal))
-            powers = {m: [(u.atoms[0] if a == atom else a, e) for a, e in m] for m in goal.poly.terms}
-            general = total(from_powers(powers[m]) * c for m, c in goal.poly.terms.items())
-            facts = region((), ((u, goal.region.range(of_atom(atom))),)).facts
-            arguments = {"claim": compared(general, goal.signs), "given": [balanced(*fact) for fact in facts]}
-            yield Move("instance", arguments | {"names": [name], "values": [written(of_atom(atom))]}, free=True)
+    """A polynomial in one atom, with irrational coefficients, as a statement about a variable."""
+    moving = [atom for atom in goal.poly.atoms if atom.names]
+    if len(moving) == 1 < len(goal.poly.atoms) and (atom := moving[0]).head not in ("var", "exp", "group"):
+        u = variable(name := fresh_name(goal))
+        terms = goal.poly.terms.items()
+        general = total(from_powers((u.atoms[0] if a == atom else a, e) for a, e in m) * c for m, c in terms)
+        facts = region((), ((u, goal.region.range(of_atom(atom))),)).facts
+        arguments = {"claim": compared(general, goal.signs), "given": [balanced(*fact) for fact in facts]}
+        yield Move("instance", arguments | {"names": [name], "values": [written(of_atom(atom))]}, free=True)
 
 
 def orderings(goal: Goal) -> Iterator[Move]:
-    """For a polynomial in nonnegative variables: order two of them, and write the larger as the smaller plus a rest."""
+    """For a symmetric polynomial in nonnegative variables: write each as the next smaller one plus a rest."""
     names = sorted(goal.poly.names)
-    if goal.poly.atoms != tuple(names) or not 2 <= len(names) <= 4 or len(goal.poly.terms) > 60:
-        return
-    for name, other in itertools.combinations(names, 2):
-        x, y = variable(name), variable(other)
-        swapped = Scope(goal.region).rebuilt(goal.poly, {name: y, other: x})
-        if swapped == goal.poly and goal.region.shows(x, NONNEGATIVE) and goal.region.signs(x - y) == ANY:
-            yield split(x - y, goal.region, (NONNEGATIVE, NEGATIVE), cost=3, free=True, then=_shifts)
+    if goal.poly.atoms == tuple(names) and 2 <= len(names) <= 3 and len(goal.poly.terms) <= 60:
+        x, y = map(variable, names[:2])
+        if goal.region.shows(x, NONNEGATIVE) and goal.poly == Scope(goal.region).rebuilt(
+            goal.poly, dict(zip(names, (y, x)))
+        ):
+            yield defer(partial(_in_order, names), cost=2)
+
+
+def _in_order(names: list[str], goal: Goal) -> Iterator[Move]:
+    gaps = {pair: variable(pair[0]) - variable(pair[1]) for pair in itertools.permutations(names, 2)}
+    for gap in gaps.values():
+        if goal.region.signs(gap) & NONZERO == NONZERO:
+            yield split(gap, goal.region, (NONNEGATIVE, NEGATIVE), then=partial(_in_order, names))
             return
-
-
-def _shifts(goal: Goal) -> Iterator[Move]:
-    for name, other in itertools.permutations(sorted(goal.poly.names), 2):
-        if goal.region.shows(gap := variable(name) - variable(other), NONNEGATIVE):
-            new = fresh_name(goal)
-            eliminating = partial(_eliminating, name, variable(other) + variable(new))
-            yield Move("define", {"name": new, "value": written(gap)}, then=eliminating)
+    below = {name: sum(goal.region.shows(gaps[name, o], NONNEGATIVE) for o in names if o != name) for name in names}
+    top, *rest = sorted(names, key=lambda name: -below[name])
+    new, onward = fresh_name(goal), partial(_in_order, rest) if len(rest) > 1 else None
+    yield _changing(new, gaps[top, rest[0]], top, variable(rest[0]) + variable(new), onward)

@@ -69,7 +69,8 @@ def factored(poly: Poly) -> Term | None:
         if scale < 0 and exponent == 1 and len(base.terms) > 1:
             scale, base = -scale, -base
         is_exp = base.atom is not None and base.atom.head == "exp"
-        power = written(raised(base, abs(exponent))) if is_exp else _power(tidied(base), abs(exponent))
+        count = max(exponent, -exponent)
+        power = written(raised(base, count)) if is_exp else _power(tidied(base), count)
         (above if exponent > 0 else below).append(power)
     size = _joined(above) / _joined(below) if below else _joined(above)
     return -size if scale < 0 else size
@@ -89,7 +90,7 @@ def _product(monomial: Monomial, coefficient: fmpq) -> Term:
     above, below = _integer(abs(int(coefficient.p))), _integer(int(coefficient.q))
     for atom, exponent in sorted(monomial, key=lambda power: (bool(power[0].names), power[0].head != "var")):
         if atom.head != "exp":
-            (above if exponent > 0 else below).append(_power(_atom(atom), abs(exponent)))
+            (above if exponent > 0 else below).append(_power(_atom(atom), max(exponent, -exponent)))
     for power, sign in _exponentials(exponent_of(monomial)):
         (above if sign > 0 else below).append(power)
     size = _joined(above) / _joined(below) if below else _joined(above)
