@@ -55,3 +55,10 @@ def test_divergences(law: Callable[..., None], pair: Any) -> None:
 @given(data=st.data())
 def test_additivity(family: str, data: st.DataObject) -> None:
     laws.additivity(*data.draw(strategies.pairs(family)), *data.draw(strategies.pairs(family)))
+
+
+@pytest.mark.parametrize("model", strategies.TEXTBOOK_MODELS)
+@settings(seeded, max_examples=8)
+@given(data=st.data(), n=st.integers(1, 10**6), t=levels)
+def test_concentration(model: str, data: st.DataObject, n: int, t: Fraction) -> None:
+    laws.bounds_exceed_the_tail(data.draw(strategies.members(model, scale=10)), n, t)

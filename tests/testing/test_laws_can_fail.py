@@ -100,3 +100,11 @@ def test_the_evidence_has_mean_one_under_a_continuous_prior(prior, tenths, n):
             continue
         mean += float(ratio) * math.comb(n, total) * truth**total * (1 - truth) ** (n - total)
     assert mean == pytest.approx(1)
+
+
+def test_a_tail_bound_that_is_too_small_is_caught():
+    laws.bounds_exceed_the_tail("Bernoulli(0.5)", 100, 0.1, bound=lambda n, t: math.exp(-2 * n * t * t))
+    with pytest.raises(AssertionError, match="the bound fails"):
+        laws.bounds_exceed_the_tail("Bernoulli(0.5)", 100, 0.1, bound=lambda n, t: math.exp(-4 * n * t * t))
+    with pytest.raises(AssertionError, match="Chernoff fails"):
+        laws.bounds_exceed_the_tail("Bernoulli(0.5)", 100, 0.1, strength=5)

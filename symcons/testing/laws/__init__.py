@@ -25,6 +25,7 @@ from symcons.testing.laws.schwartz import (
     numerator_is_small,
     posterior_splits_on_the_test,
 )
+from symcons.testing.laws.tails import bounds_exceed_the_tail
 
 LEMMA_1 = (
     evidence_lower_bound,
@@ -46,4 +47,12 @@ THEOREM_2 = (
 )
 DIVERGENCES = (gibbs, pinsker, hellinger_ordering, renyi_ordering)
 
-__all__ = ["DIVERGENCES", "LEMMA_1", "THEOREM_2", "additivity", "discretise", "evidence_exceeds_its_geometric_mean"]
+__all__ = [
+    "DIVERGENCES",
+    "LEMMA_1",
+    "THEOREM_2",
+    "additivity",
+    "bounds_exceed_the_tail",
+    "discretise",
+    "evidence_exceeds_its_geometric_mean",
+]
