@@ -5,7 +5,8 @@ from fractions import Fraction
 from typing import Any
 
 from proofs_check.terms import Var
-from symcons.bayes.base import Analysis, enclosed, in_balls
+from symcons.bayes.attempts import in_balls
+from symcons.bayes.base import Analysis, enclosed
 from symcons.bayes.exponential_tests import ExponentialTest
 from symcons.bayes.projection.landscape import Landscape
 from symcons.bayes.scalar import ScalarAnalysis

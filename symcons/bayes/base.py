@@ -1,17 +1,18 @@
 """What every analysis answers, however many parameters its model has."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from enum import StrEnum
 from fractions import Fraction
-from functools import cached_property, wraps
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from flint import arb
 
-from proofs_check.balls import ball, precision
+from proofs_check.balls import ball
+from symcons.bayes.attempts import attempt, in_balls
 from symcons.bayes.exponential_tests import ExponentialTest
-from symcons.bayes.projection.points import BITS, Point
+from symcons.bayes.projection.points import Point
 from symcons.bayes.sample_size.result import Goal, SampleSize
 from symcons.calculus.divergences import kl
 from symcons.distributions.laws import Distribution
@@ -28,28 +29,8 @@ if TYPE_CHECKING:
     from symcons.bayes.sample_size.exact import Progress
     from symcons.prover.derivation import Derivation
 
-P, T = ParamSpec("P"), TypeVar("T")
 DIGITS = 15
 METHODS = ("least", "sufficient", "theorem")
-
-
-def in_balls(method: Callable[P, T]) -> Callable[P, T]:
-    """Run at the working precision of an analysis."""
-
-    @wraps(method)
-    def precisely(*args: P.args, **kwargs: P.kwargs) -> T:
-        with precision(BITS):
-            return method(*args, **kwargs)
-
-    return precisely
-
-
-def attempt(compute: Callable[[], T]) -> T | None:
-    """None for a part that cannot be established."""
-    try:
-        return compute()
-    except Undecided:
-        return None
 
 
 class Answer(StrEnum):
@@ -296,6 +277,14 @@ class Analysis(Result):
         from symcons.bayes.report.argument import argument
 
         return argument(self)
+
+    @property
+    def proposition(self) -> Result:
+        """The conclusion as a proposition with its proof; its `latex()` is ready for a paper."""
+        from symcons.bayes.report.answer import Proposition
+
+        self._require_concentration()
+        return Proposition(self)
 
     def certificates(self) -> dict[int, dict[str, Any]]:
         """The certificates of the derivation's proved steps, by step number, for `proofs_check`."""

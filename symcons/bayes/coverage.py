@@ -25,7 +25,7 @@ def limiting_coverage(landscape: Landscape, level: Fraction) -> arb:
     likelihood, (point, *others) = landscape.likelihood, landscape.points
     if others or likelihood.moves or not _prior_is_smooth(landscape, point):
         raise Undecided(
-            "the limit is normal only with a fixed sample space and one projection, where the prior has a continuous positive density"
+            "a normal limit needs a fixed sample space, and one projection where the prior's density is positive"
         )
     score = likelihood.log_density.diff(likelihood.parameter)
     curvature, spread = -_mean(landscape, score.diff(likelihood.parameter), point), _mean(landscape, score**2, point)

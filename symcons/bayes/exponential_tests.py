@@ -85,7 +85,7 @@ def block_test(size: Any, type_1: Any, type_2: Any) -> ExponentialTest:
     if min(a, b) < 0 or a + b >= 1:
         raise InputError(f"a test's two errors must be nonnegative with a sum below 1, not {type_1} and {type_2}")
     g = (1 - a - b) ** 2 / 2
-    rule = [
+    rule: list[Inline] = [
         f"your test, whose errors are taken to be {float(a):g} and {float(b):g} at most, rejects on more than a share ",
         math((a + 1 - b) / 2),
         f" of the blocks of {m} observations",
@@ -127,12 +127,18 @@ def hoeffding_test(around: Neighbourhood) -> ExponentialTest | None:
     exact = [abs(family.mean_formula.subs(family.theta, edge.exact) - mean.exact) for edge in around.edges]
     gap = min(Fraction(e.p, e.q) if e.is_Rational else rounded_down(ball) for e, ball in zip(exact, gaps))
     c = rounded_down(gap**2 / (2 * width**2))
-    rule = [average(family.statistic, family.x), " is ", Point.of(gap / 2).math(), " or more from ", mean.math()]
+    rule: list[Inline] = [
+        average(family.statistic, family.x),
+        " is ",
+        Point.of(gap / 2).math(),
+        " or more from ",
+        mean.math(),
+    ]
     return ExponentialTest("Hoeffding", lift(2), c, rule, "Hoeffding's inequality")
 
 
 def chernoff_test(around: Neighbourhood) -> ExponentialTest | None:
-    """Reject when the estimate passes a cut. Each cut is about as far, in divergence, from the truth as from the edge."""
+    """Reject when the estimate passes a cut that is about as far, in divergence, from the truth as from the edge."""
     family, truth = around.family, around.landscape.points[0]
     if family is None:
         return None
@@ -143,8 +149,8 @@ def chernoff_test(around: Neighbourhood) -> ExponentialTest | None:
             return not family.divergence(Point(arb(u)), truth) > family.divergence(Point(arb(u)), edge)
 
         balanced = Fraction(last_true(nearer_truth, float(truth), float(edge), 40))
-        places = 6 - Decimal(float(edge) - float(truth)).adjusted()
-        cuts.append(cut := Point.of(round(balanced, places)))
+        decimals = 6 - Decimal(float(edge) - float(truth)).adjusted()
+        cuts.append(cut := Point.of(round(balanced, decimals)))
         exponents += [family.divergence(cut, truth), family.divergence(cut, edge)]
     if not all(exponent.is_finite() for exponent in exponents):
         return None
@@ -167,7 +173,7 @@ def ratio_test(around: Neighbourhood) -> ExponentialTest | None:
     affinities = [around.affinity(edge, landscape.points[0])[0] for edge in around.edges]
     c = min((rounded_down(-value.log()) for value in affinities if value > 0), default=Fraction(1))
     places = [part for edge in around.edges for part in (" or ", edge.math())][1:]
-    rule = ["the likelihood at ", *places, " is at least that at ", landscape.points[0].math()]
+    rule: list[Inline] = ["the likelihood at ", *places, " is at least that at ", landscape.points[0].math()]
     return ExponentialTest("Hellinger", lift(len(affinities)), c, rule, "Markov's inequality on the likelihood ratio")
 
 
@@ -180,7 +186,7 @@ def sign_test(around: Neighbourhood) -> ExponentialTest | None:
     laws = [likelihood.model.at({likelihood.parameter.name: from_sympy(p.exact)}) for p in (truth, *around.edges)]
     share, *others = (mass_on(law, lower_half, 15) for law in laws)
     gap = min(rounded_down(abs(other - share)) for other in others)
-    rule = [
+    rule: list[Inline] = [
         "the share of observations below ",
         truth.math(),
         " is ",

@@ -27,7 +27,6 @@ class Neighbourhood:
         first, last = landscape.points[0], landscape.points[-1]
         self.below = max((piece.high for piece in self.far if piece.high < first), default=None)
         self.above = min((piece.low for piece in self.far if last < piece.low), default=None)
-        self.is_interval = all(piece.high < first or last < piece.low for piece in self.far)
 
     @property
     def edges(self) -> list[Point]:
@@ -59,10 +58,8 @@ class Neighbourhood:
     def survival(self, point: Point) -> arb:
         """The chance that an observation is one that the model at the point can give."""
         likelihood = self.landscape.likelihood
-        space = Piece(
-            *(Point.of(end.subs(likelihood.parameter, point.exact)) for end in (likelihood.low, likelihood.high))
-        )
-        return mass_on(self.landscape.truth.law, [space], 12) if space.low <= space.high else arb(0)
+        low, high = (Point.of(end.subs(likelihood.parameter, point.exact)) for end in (likelihood.low, likelihood.high))
+        return mass_on(self.landscape.truth.law, [Piece(low, high)], 12) if low <= high else arb(0)
 
     def affinity(self, point: Point, anchor: Point) -> tuple[arb, Fraction]:
         """The truth's mean of the likelihood ratio of `point` to `anchor`, to a power s that makes it small; and s."""

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from flint import arb
 
-from symcons.bayes.base import Analysis, enclosed, in_balls
+from symcons.bayes.attempts import in_balls
+from symcons.bayes.base import Analysis, enclosed
 from symcons.bayes.coverage import limiting_coverage
 from symcons.bayes.exponential_tests import ExponentialTest, constructed_tests
 from symcons.bayes.moment_test import MAX_STATISTICS, moment_test

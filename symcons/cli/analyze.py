@@ -22,18 +22,26 @@ def analyze(
     model: Annotated[str, _option("model", "LAW", "A law with free symbols, such as 'Bernoulli(p=theta)'.")],
     prior: Annotated[str, _option("prior", "LAW", "Such as 'Beta(1, 1)', or 'mu ~ LAW; sigma ~ LAW'.")],
     eps: Annotated[str, _option("eps", "RADIUS", "The neighbourhood's radius: '0.1', or 'mu=0.5, sigma=0.2'.")],
-    truth: Annotated[str | None, _option("truth", "LAW", "The law of the data. It may be left out with --data.")] = None,
-    alpha: Annotated[str | None, _option("alpha", "CHANCE", "Plan a sample size that fails with this chance at most.")] = None,
+    truth: Annotated[
+        str | None, _option("truth", "LAW", "The law of the data. It may be left out with --data.")
+    ] = None,
+    alpha: Annotated[
+        str | None, _option("alpha", "CHANCE", "Plan a sample size that fails with this chance at most.")
+    ] = None,
     delta: Annotated[str | None, _option("delta", "MASS", "The posterior mass outside that it allows.")] = None,
     data: Annotated[Path | None, _option("data", "FILE", "Observations: CSV, TSV or one a line.")] = None,
     column: Annotated[str | None, _option("column", "NAME", "The heading, or the position, of their column.")] = None,
-    test: Annotated[str | None, _option("test", "M,A,B", "Your own test: its size, and bounds on its two errors.")] = None,
+    test: Annotated[
+        str | None, _option("test", "M,A,B", "Your own test: its size, and bounds on its two errors.")
+    ] = None,
     plot: Annotated[Path | None, _option("plot", "FILE", "Draw the figures, as PNG, PDF or SVG.")] = None,
     seed: Annotated[int, typer.Option(help="Of the simulated sample in the figures.")] = 0,
-    certificates: Annotated[Path | None, _option("certificates", "DIR", "Write the argument's certificates here.")] = None,
+    certificates: Annotated[
+        Path | None, _option("certificates", "DIR", "Write the argument's certificates here.")
+    ] = None,
     form: FormatOption = Format.TEXT,
     standalone: StandaloneOption = False,
-) -> None:  # fmt: skip
+) -> None:
     """Will the posterior find the truth, how fast, and from which n?"""
     _check_options(truth, alpha, delta, data, column, plot, test or certificates)
     from symcons.bayes import analysis as main_job

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy
 
-from symcons.bayes.base import attempt, in_balls
+from symcons.bayes.attempts import attempt, in_balls
 from symcons.bayes.data.path import PLOTTED_SIZES, Path, evenly
 from symcons.bayes.projection.domain import support
 from symcons.bayes.projection.points import Point
@@ -16,12 +16,12 @@ from symcons.notation.symbols import symbol_latex
 from symcons.plots.grid import Grid
 from symcons.plots.style import BLUE, GREEN, GREY, ORANGE, RED, label, panels, shades
 
-SECONDS = 30  # for the certified masses
+SECONDS = 20  # for the certified masses
 
 
 @in_balls
 def figure(analysis: ScalarAnalysis | None, path: Path | None = None) -> Any:
-    """A Matplotlib figure. Without `path`, the sample is simulated; without `analysis`, the lower panels are left out."""
+    """A Matplotlib figure. With no `path` the sample is simulated, and with no `analysis` there are two panels."""
     path = path or analysis.along()  # type: ignore[union-attr]
     low, high = _window(analysis, path)
     name, grid = f"${symbol_latex(path.prefixes.likelihood.parameter.name)}$", Grid(path, low, high)
@@ -93,7 +93,7 @@ def _padded(window: tuple[float, float]) -> tuple[float, float]:
 
 def _tail_mass(axes: Any, path: Path, analysis: ScalarAnalysis | None) -> None:
     """Logarithms are drawn, since the masses may be too small for floats."""
-    sizes = evenly(path.n, PLOTTED_SIZES if path.prefixes.family else PLOTTED_SIZES // 4)
+    sizes = evenly(path.n, PLOTTED_SIZES if path.prefixes.family else PLOTTED_SIZES // 5)
     masses = path.masses_at(sizes, SECONDS)
     logs = {n: float(mass.ball.log()) / math.log(10) for n, mass in masses.items() if mass.ball > 0}
     axes.plot(list(logs), list(logs.values()), "o-", ms=3.5, color=BLUE, label="certified mass")

@@ -39,13 +39,8 @@ class Grid:
         beyond = (high - low + width) * numpy.geomspace(0.005, 100, 40)  # so that hardly any mass is off the grid
         marks = [numpy.linspace(low, high, CELLS // 2), low - beyond, high + beyond]
         for centre in map(float, path.centres):
-            marks.append(
-                centre
-                + width
-                * numpy.sinh(
-                    numpy.linspace(*numpy.arcsinh([(low - centre) / width, (high - centre) / width]), CELLS // 2)
-                )
-            )
+            first, last = math.asinh((low - centre) / width), math.asinh((high - centre) / width)
+            marks.append(centre + width * numpy.sinh(numpy.linspace(first, last, CELLS // 2)))
         points = [Point.of(Fraction(mark)) for mark in numpy.unique(numpy.concatenate(marks))]
         rows = sorted(
             row
@@ -92,7 +87,7 @@ class Grid:
 
 def _cells(law: Any, weight: float, points: list[Point]) -> list[tuple[float, float, float]]:
     """The centre, the width and the mass of each cell."""
-    cells = []
+    cells: list[Piece] = []
     for piece in restricted(support(law), points[0], points[-1]):
         if piece.is_interval:
             inner = [point for point in points if piece.low.ball < point.ball < piece.high.ball]

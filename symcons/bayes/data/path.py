@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from flint import arb
 
 from symcons.bayes.analysis import read_eps, read_model, read_prior
-from symcons.bayes.base import enclosed, in_balls
+from symcons.bayes.attempts import in_balls
+from symcons.bayes.base import enclosed
 from symcons.bayes.data.prefixes import Prefixes, check_observations
 from symcons.bayes.data.simulation import simulated
 from symcons.bayes.data.table import Column, read_column
@@ -169,7 +170,7 @@ def telling_size(analysis: "ScalarAnalysis") -> int:
     """A round n by which the mass outside has visibly decayed."""
     quick = analysis.around.family is not None
     rate = float(analysis.gap) if analysis.gap.is_finite() and analysis.gap > 0 else 0.1
-    wanted = min(max((100 if quick else 20) / rate, 30), LONGEST_SIMULATION if quick else 1000)
+    wanted = min(max((100 if quick else 12) / rate, 30), LONGEST_SIMULATION if quick else 400)
     return int(float(f"{wanted:.0e}"))
 
 
@@ -187,7 +188,8 @@ def posterior_path(
     """
     law = read_model(model)
     prior, ((name, radius),) = read_prior(prior, law), read_eps(eps, law).items()
-    check_parameter_space(law, {name: (pieces := support(prior))})
+    check_parameter_space(law, {name: prior})
+    pieces = support(prior)
     prefixes = _prefixes(Likelihood(law, {name: hull(pieces)}), prior, _observations(data, column))
     median = quantile(prefixes.posteriors(len(prefixes.column.values))[0], Fraction(1, 2), digits=8)
     centre = Point.of(round(fraction(median.ball), max(6, 3 - math.floor(math.log10(radius)))))

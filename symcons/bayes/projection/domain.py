@@ -1,22 +1,22 @@
 """Where a law has its mass, and whether a prior keeps to the model's parameter space."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 from itertools import islice, product
 from typing import Any
 
 import sympy
 
-from proofs_check.terms import Relation, variables
-from symcons.bayes.projection.points import Point, between
-from symcons.bayes.projection.ranges import Bounded, bounds
-from symcons.bayes.projection.signs import cut, is_analytic, probes, strict_sign, zeros_on
-from symcons.bayes.projection.support import Piece, components, hull, integer_run, union
+from proofs_check.terms import Var
+from symcons.bayes.posterior_prior import check_prior
+from symcons.bayes.projection.points import Point
+from symcons.bayes.projection.ranges import bounds
+from symcons.bayes.projection.signs import is_analytic, probes, strict_sign, zeros_on
+from symcons.bayes.projection.support import Piece, components, integer_run, union
 from symcons.distributions.laws import Distribution, Named, PointMass, Scalar, Typed
 from symcons.errors import InputError, Undecided
 from symcons.notation.symbolic import to_sympy
 from symcons.notation.text import show
-
-Supports = Mapping[str, Sequence[Piece]]
 
 
 def support(law: Distribution) -> list[Piece]:
@@ -55,7 +55,7 @@ def _charged(law: Scalar, density: Any, x: Any, piece: Piece) -> list[Piece]:
             part for end in (piece.low, piece.high) if end.finite for part in _charged(law, density, x, Piece(end, end))
         ]
     if piece.low.finite and density.subs(x, piece.low.exact) == 0:
-        return _charged(law, density, x, Piece(piece.low + 1, piece.high, True)) if density != 0 else []
+        return _charged(law, density, x, Piece(piece.low + Fraction(1), piece.high, True)) if density != 0 else []
     counter = sympy.Dummy(integer=True, nonnegative=True)
     if (
         density.subs(x, piece.low.exact + counter if piece.low.finite else x).is_positive
@@ -65,19 +65,19 @@ def _charged(law: Scalar, density: Any, x: Any, piece: Piece) -> list[Piece]:
     raise Undecided(f"{law} could not be shown positive on its range; write its pieces as a Mixture")
 
 
-def check_parameter_space(model: Distribution, supports: Supports) -> None:
-    """The prior must give no mass to parameters at which the model is no law."""
-    symbols = {name: sympy.Symbol(name, real=True) for name in supports}
+def check_parameter_space(model: Distribution, priors: Mapping[str, Distribution]) -> None:
+    """Each parameter's prior must be a law, with no mass where the model is none."""
+    for name, prior in priors.items():
+        check_prior(model, prior, Var(name))
     for term in model.integers:
-        whole = {name: sympy.Symbol(name, integer=True) for name, pieces in supports.items() if _are_integers(pieces)}
-        if not to_sympy(term, symbols | whole).is_integer:
+        whole = {name: sympy.Symbol(name, integer=_are_integers(support(law)) or None) for name, law in priors.items()}
+        if not to_sympy(term, whole).is_integer:
             raise InputError(f"the prior has mass outside the parameter space: {show(term)} must be an integer")
-    for constraint in model.constraints:
-        if names := sorted(variables(constraint.left, constraint.right)):
-            _check(model, constraint, {symbols[name]: supports[name] for name in names})
     for _, part in components(model):
-        if isinstance(part, Typed):
-            _check_density(part, {symbols[name]: supports[name] for name in sorted(part.symbols)})
+        if isinstance(part, Typed) and part.symbols:
+            _check_density(
+                part, {sympy.Symbol(name, real=True): support(priors[name]) for name in sorted(part.symbols)}
+            )
 
 
 def _are_integers(pieces: Sequence[Piece]) -> bool:
@@ -92,54 +92,6 @@ def _samples(supports: Mapping[Any, Sequence[Piece]], count: int) -> Iterator[di
 
 def _place(point: Mapping[Any, Point]) -> str:
     return ", ".join(f"{symbol} = {value.math().text}" for symbol, value in point.items())
-
-
-def _check(model: Distribution, constraint: Relation, supports: Mapping[Any, Sequence[Piece]]) -> None:
-    left, right = (to_sympy(side, {s.name: s for s in supports}) for side in (constraint.left, constraint.right))
-    gap = left - right if ">" in constraint.op else right - left
-    if gap == sympy.oo or _holds(gap, "=" in constraint.op, supports):
-        return
-    for point in _samples(supports, 120 if len(supports) == 1 else 15):
-        value = gap.subs({symbol: at.exact for symbol, at in point.items()})
-        on_atoms = all(any(not p.is_interval and at in p for p in supports[symbol]) for symbol, at in point.items())
-        if (
-            value.is_negative
-            or (value.is_finite and not value.is_real)
-            or (on_atoms and not _allowed(value, constraint))
-        ):
-            raise InputError(
-                f"the prior has mass outside the parameter space: {model} needs {show(constraint)}, "
-                f"which fails at {_place(point)}"
-            )
-    raise Undecided(f"{show(constraint)}, which {model} needs, could not be shown on the prior's support")
-
-
-def _allowed(gap: Any, constraint: Relation) -> bool:
-    return bool(gap.is_positive or (gap.is_zero and "=" in constraint.op))
-
-
-def _holds(gap: Any, may_vanish: bool, supports: Mapping[Any, Sequence[Piece]]) -> bool:
-    """On an interval, a set of zeros that has no prior mass does no harm."""
-    values = Bounded(gap).over({symbol: hull(pieces).range for symbol, pieces in supports.items()})
-    diffuse = all(piece.is_interval for pieces in supports.values() for piece in pieces)
-    if values.sign > 0 or (values.low >= 0 and (may_vanish or (diffuse and is_analytic(gap) and gap != 0))):
-        return True
-    (symbol, pieces), *others = supports.items()
-    return not others and all(_holds_on(gap, may_vanish, symbol, piece) for piece in pieces)
-
-
-def _holds_on(gap: Any, may_vanish: bool, symbol: Any, piece: Piece) -> bool:
-    if piece.is_atom:
-        value = gap.subs(symbol, piece.low.exact)
-        return bool(value.is_positive or (may_vanish and value.is_zero))
-    if piece.integers:
-        values = Bounded(gap).over({symbol: piece.range})
-        return values.sign > 0 or (may_vanish and values.low >= 0)
-    poles, zeros = zeros_on(sympy.denom(sympy.together(gap)), symbol, piece), zeros_on(gap, symbol, piece)
-    if poles is None or zeros is None:
-        return False
-    middles = (between(part.low, part.high) for part in cut(piece, poles + zeros))
-    return all(bounds(gap, {symbol: middle.range}).sign > 0 for middle in middles)
 
 
 def _check_density(law: Typed, supports: Mapping[Any, Sequence[Piece]]) -> None:

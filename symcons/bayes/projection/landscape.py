@@ -25,12 +25,12 @@ TIGHT = 1e-13
 
 
 class Landscape:
-    """The divergence over the prior's support. Create and use it inside `precision(BITS)`."""
+    """The divergence over the prior's support. Create and use it inside `in_balls`."""
 
     def __init__(self, model: Distribution, prior: Distribution, truth: Distribution) -> None:
         (name,) = model.symbols
+        check_parameter_space(model, {name: prior})
         self.prior, self.support = prior, support(prior)
-        check_parameter_space(model, {name: self.support})
         self.truth = Truth(truth)
         self._model, self._name = model, name
 
@@ -199,7 +199,7 @@ class Landscape:
         return least_value(found).ball - least_value(self.minima).ball if found else INFINITE
 
     def margin(self, pieces: Sequence[Piece], core: Sequence[Point], means: list[Any]) -> arb:
-        """How far the log-likelihood on the pieces is below that on the `core` points' hull, when the statistics have these means."""
+        """At these sample means, how far the log-likelihood on the pieces is below that between the `core` points."""
         likelihood = self.likelihood
         assert likelihood.separated
         risk = ClosedRisk(risk_formula(likelihood.separated, means), likelihood.parameter, self.averages[1])

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import islice, product
 from typing import Any, NamedTuple
 
 import sympy
@@ -9,7 +10,7 @@ import sympy
 from symcons.bayes.projection.normalisers import normalising_constant
 from symcons.bayes.projection.points import Point, vanishes
 from symcons.bayes.projection.ranges import INFINITE, ZERO, Bounded, Box, Range, bounds
-from symcons.bayes.projection.signs import JUMPS, cut, is_analytic, zeros_on
+from symcons.bayes.projection.signs import JUMPS, cut, is_analytic, probes, zeros_on
 from symcons.bayes.projection.support import Piece, components
 from symcons.distributions.laws import Distribution, PointMass, Scalar, fresh
 from symcons.errors import Undecided
@@ -79,7 +80,7 @@ class Likelihood:
             return self._by_cases(
                 [(self.sympy(p.point), self.sympy(w)) for w, p in self.parts if isinstance(p, PointMass)]
             )
-        density = sum(self.sympy(w) * self._density(part) for w, part in self.parts if isinstance(part, Scalar))
+        density = sympy.Add(*(self.sympy(w) * self._density(p) for w, p in self.parts if isinstance(p, Scalar)))
         if density.has(*JUMPS):
             raise Undecided(f"the density of {self.model} has jumps; give the range of x by its ends instead")
         expanded = logarithm(density, self.box)
@@ -162,6 +163,10 @@ class Likelihood:
 
     def _is_nonpositive(self, expr: Any) -> bool:
         """Directly, or because it is so at the least x and falls from there."""
+        space = Piece(Point.of(self.low), Point.of(self.high), self.discrete)
+        for theta, x in product(islice(probes(self.span), 7), islice(probes(space), 15)):  # factoring may be slow
+            if bounds(expr, {self.parameter: theta.range, self.x: x.range}).sign > 0:
+                return False
         if Bounded(expr).over(self.box).high <= 0:
             return True
         if not (self.low.is_finite and is_analytic(expr)) or expr.has(sympy.KroneckerDelta):

@@ -185,7 +185,7 @@ class Bounded:
 
 def _factored(expr: Any) -> Any:
     """Polynomial factors are nested, which keeps their sign on a half-line."""
-    if sympy.count_ops(expr) > 400:
+    if sympy.count_ops(expr) > 200:
         return expr
 
     def nested(factor: Any) -> Any:

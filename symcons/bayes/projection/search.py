@@ -10,6 +10,7 @@ from fractions import Fraction
 from flint import arb
 
 from proofs_check.balls import ball
+from symcons.bayes.attempts import attempt
 from symcons.bayes.projection.points import Point, between, fraction, simplest
 from symcons.bayes.projection.ranges import INFINITE, Range
 from symcons.bayes.projection.support import Piece
@@ -18,6 +19,7 @@ from symcons.results.limits import Deadline
 
 MAX_STEPS = 200
 SECONDS = 60
+SMALL = Fraction(1, 1000)  # below this size, a tolerance is absolute
 FAR = arb(2) ** 100
 
 
@@ -110,7 +112,7 @@ class _Search:
 
     def _parts(self, piece: Piece) -> list[tuple[Piece, Shape]]:
         """Parts of known shape, which hold every point that may be a global minimiser."""
-        objective, parts, queue = self.objective, [], deque([piece])
+        objective, parts, queue = self.objective, list[tuple[Piece, Shape]](), deque([piece])
         for _ in range(objective.max_boxes):
             if not queue:
                 return parts
@@ -145,22 +147,37 @@ class _Search:
 
     def _bottom(self, basin: Piece) -> Point:
         """Walk downhill until the slope turns, and close in on its zero."""
-        here = between(basin.low, basin.high)
-        slope = self.objective.slope(here.below)
+        here, slope = self._sloping(between(basin.low, basin.high).below)
         if not slope.sign:
-            return self._enclosed(here.below, basin)
-        end = basin.low if slope.sign > 0 else basin.high
-        inner = end.above if slope.sign > 0 else end.below
-        if end.finite and (at_end := self.objective.slope(inner)).finite and at_end.sign != -slope.sign:
-            return end if at_end.sign and end.rational is not None else self._enclosed(inner, basin)
+            return self._enclosed(here, basin)
+        end, inner = (basin.low, basin.low.above) if slope.sign > 0 else (basin.high, basin.high.below)
+        if end.finite and (at_end := self.objective.slope(inner)).finite and at_end.sign == slope.sign:
+            return end if end.rational is not None else self._enclosed(inner, basin)
+        if (
+            end.finite
+            and at_end.finite
+            and not at_end.sign
+            and (found := attempt(lambda: self._enclosed(inner, basin)))
+        ):
+            return found
         for _ in range(MAX_STEPS):
-            there = between(end, here) if slope.sign > 0 else between(here, end)
-            beyond = self.objective.slope(there.below)
+            ahead = between(end, Point.of(here)) if slope.sign > 0 else between(Point.of(here), end)
+            there, beyond = self._sloping(ahead.below)
             if beyond.sign != slope.sign:
-                root = self._root(here.below, slope, there.below, beyond) if beyond.sign else there.below
-                return self._enclosed(root, basin)
+                return self._enclosed(self._root(here, slope, there, beyond) if beyond.sign else there, basin)
             here, slope = there, beyond
-        return Point(end.ball.union(here.ball)) if end.finite else Point(INFINITE * end.ball.sgn())
+            if end.finite and abs(inner - here) <= self.objective.tolerance * max(abs(inner), SMALL):
+                break
+        return Point(end.ball.union(ball(here))) if end.finite else Point(INFINITE * end.ball.sgn())
+
+    def _sloping(self, at: Fraction) -> tuple[Fraction, Range]:
+        """The point and the slope there; or a point next to it, if the slope touches zero without changing sign."""
+        if not (slope := self.objective.slope(at)).sign:
+            step = max(abs(at), SMALL) * Fraction(1, 10**6)
+            before, after = self.objective.slope(at - step), self.objective.slope(at + step)
+            if before.sign == after.sign != 0:
+                return (at - step, before) if before.sign > 0 else (at + step, after)
+        return at, slope
 
     def _root(self, a: Fraction, at_a: Range, b: Fraction, at_b: Range) -> Fraction:
         """The Illinois method, on a bracket. A simple rational is tried as soon as the iterates come near one."""
@@ -180,7 +197,7 @@ class _Search:
 
     def _enclosed(self, near: Fraction, basin: Piece) -> Point:
         """A ball about `near`, with the slope negative at its left end and positive at its right."""
-        radius = self.objective.tolerance * max(abs(near), Fraction(1, 1000))
+        radius = self.objective.tolerance * max(abs(near), SMALL)
         for _ in range(5):
             low, high = near - radius, near + radius
             if (low <= basin.low.above or self.objective.slope(low).sign < 0) and (
@@ -192,7 +209,7 @@ class _Search:
 
 
 def _is_tiny(low: Point, high: Point, tolerance: Fraction) -> bool:
-    return low.finite and high.finite and high.above - low.below <= tolerance * max(abs(low.below), Fraction(1, 1000))
+    return low.finite and high.finite and high.above - low.below <= tolerance * max(abs(low.below), SMALL)
 
 
 def _merged(points: list[Point], tolerance: Fraction) -> list[Point]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy
 
-from proofs_check.terms import Num, Term, lift
+from proofs_check.terms import Term, lift
 from symcons.bayes.projection.points import Point, between, order
 from symcons.bayes.projection.ranges import Range
 from symcons.distributions.laws import Distribution, Mixture, PointMass, Scalar
@@ -16,6 +16,7 @@ from symcons.errors import InputError, Undecided
 from symcons.notation.reading import rational
 from symcons.notation.typesetting import Math
 
+CERTAIN = lift(1)
 MAX_ATOMS = 200  # a longer run of integers is searched as a whole
 
 
@@ -84,12 +85,12 @@ def _rounded(point: Point, rounding: Any) -> Point:
     return Point.of(rounding(point.exact if point.exact is not None else sympy.Rational(point.below)))
 
 
-def components(law: Distribution, weight: Term = lift(1)) -> Iterator[tuple[Term, Scalar | PointMass]]:
+def components(law: Distribution, weight: Term = CERTAIN) -> Iterator[tuple[Term, Scalar | PointMass]]:
     """The parts of a mixture with their weights, leaving out those of weight zero."""
     if isinstance(law, Mixture):
         for share, part in zip(law.weights, law.parts):
             if rational(share) != 0:
-                yield from components(part, share if weight == Num(1) else weight * share)
+                yield from components(part, share if weight == CERTAIN else weight * share)
     elif isinstance(law, Scalar | PointMass):
         yield weight, law
     else:

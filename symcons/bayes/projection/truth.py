@@ -103,13 +103,15 @@ class Truth:
     def rough_mean(self, expr: Any, x: Any, at: Mapping[Any, arb], bits: int = 8) -> Range:
         """Bounds that hold for all values of the other symbols in their balls."""
         try:
-            return Range.of(self._weighted(expr, x, at).total(bits, scale=arb(1) / 8) / self._total)
+            return Range.of(
+                self._weighted(expr, x, at).total(bits, scale=arb(1) / 8, refinements=40 * bits) / self._total
+            )
         except SymconsError:
             return WHOLE
 
     @cached_property
     def _cells(self) -> list[tuple[Range, arb]]:
-        cells, pieces = [], list(self.support)
+        cells, pieces = list[tuple[Range, arb]](), list(self.support)
         while pieces:
             piece = pieces.pop()
             share = mass_on(self.law, [piece], 10)
@@ -158,8 +160,9 @@ class Truth:
     def centre_of_symmetry(self) -> Point | None:
         """Where the law is seen to be its own mirror image."""
         x = sympy.Symbol("x", real=True)
-        parts = [(to_sympy(w), p) for w, p in components(self.law)]
-        if self.discrete or not all(isinstance(p, Scalar) and (p.normalised or len(parts) == 1) for _, p in parts):
+        every = list(components(self.law))
+        parts = [(to_sympy(w), p) for w, p in every if isinstance(p, Scalar) and (p.normalised or len(every) == 1)]
+        if self.discrete or len(parts) < len(every):
             return None
         forms = [(w * to_sympy(p.density, {p.variable: x}), to_sympy(p.low), to_sympy(p.high)) for w, p in parts]
         for centre in self._possible_centres(x):
@@ -192,6 +195,8 @@ class Truth:
         exact = {symbol.name: at.exact for symbol, at in point.items()}
         if None not in exact.values() and _same_member(model.model, self.law, exact):
             return True
+        if None in exact.values() and self._crosses(model, point):
+            return True
         if self._differs(model, {symbol: at.range for symbol, at in point.items()}):
             return False
         if None in exact.values():
@@ -208,6 +213,15 @@ class Truth:
         if self.discrete:  # the ratio of neighbouring masses is rational for the usual laws
             return sympy.gammasimp(sympy.exp(gap.subs(model.x, model.x + 1) - gap).rewrite(sympy.gamma)) == 1 or None
         return vanishes(gap.diff(model.x)) or None
+
+    def _crosses(self, model: Likelihood, point: Mapping[Any, Point]) -> bool:
+        """Whether, within the enclosure, the model's one varying parameter passes the truth's."""
+        gaps = [gap for gap in _parameter_gaps(model.model, self.law, model.symbols) if not vanishes(gap)]
+        if len(gaps) != 1 or len(point) != 1 or not bounds(gaps[0], {s: at.range for s, at in point.items()}).finite:
+            return False
+        ((symbol, at),) = point.items()
+        first, last = (bounds(gaps[0], {symbol: Range(end, end)}).sign for end in at.range)
+        return first * last < 0
 
     def _differs(self, model: Likelihood, box: Box) -> bool:
         """Whether the two densities certainly differ somewhere."""
@@ -229,22 +243,21 @@ class Truth:
 
     def parameters_in(self, model: Distribution, name: str) -> list[Point]:
         """Solutions of the equations between the parameters, when the truth is of the model's family."""
-        if not (isinstance(model, Named) and isinstance(self.law, Named) and model.family == self.law.family):
-            return []
         theta = sympy.Symbol(name, real=True)
-        gaps = [
-            to_sympy(term, {name: theta}) - to_sympy(self.law.parameters[key]) for key, term in model.parameters.items()
-        ]
+        gaps = _parameter_gaps(model, self.law, {name: theta})
         zeros = next((exact_zeros(gap, theta) for gap in gaps if gap.has(theta)), [])
         return sorted(Point.of(zero) for zero in zeros if _same_member(model, self.law, {name: zero}))
 
 
-def _same_member(model: Distribution, law: Distribution, values: Mapping[str, Any]) -> bool:
+def _parameter_gaps(model: Distribution, law: Distribution, values: Mapping[str, Any]) -> list[Any]:
+    """None unless the two are of one built-in family."""
     if not (isinstance(model, Named) and isinstance(law, Named) and model.family == law.family):
-        return False
-    return all(
-        vanishes(to_sympy(term, values) - to_sympy(law.parameters[key])) for key, term in model.parameters.items()
-    )
+        return []
+    return [to_sympy(term, values) - to_sympy(law.parameters[key]) for key, term in model.parameters.items()]
+
+
+def _same_member(model: Distribution, law: Distribution, values: Mapping[str, Any]) -> bool:
+    return bool(gaps := _parameter_gaps(model, law, values)) and all(map(vanishes, gaps))
 
 
 def _mirrors(first: tuple[Any, ...], second: tuple[Any, ...], x: Any, total: Any) -> bool:

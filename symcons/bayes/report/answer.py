@@ -1,14 +1,21 @@
 """The answer in plain words, and as a proposition with its proof."""
 
+from dataclasses import dataclass
+from typing import Any
+
+from symcons.bayes.attempts import in_balls
 from symcons.bayes.base import Analysis, Answer
 from symcons.bayes.exponential_tests import decimal
 from symcons.bayes.report.phrases import DIGITS, OUTSIDE_MASS, joined, neighbourhood, places_text, prose
 from symcons.bayes.scalar import ScalarAnalysis
 from symcons.notation.typesetting import Math, math
+from symcons.results.base import Result
 from symcons.results.blocks import Block, Display, Inline, Paragraph, Row
 from symcons.results.enclosure import Enclosure
 
-DECAY = Math("-log(Pi_n(U^c))/n", r"-\frac{1}{n}\log \Pi_n(U^c)")
+DECAY = Math("lim -log(Pi_n(U^c))/n", r"\lim_{n \to \infty} -\frac{1}{n}\log \Pi_n(U^c)")
+EVENTUALLY = Math(" for all large n", r"\quad \text{for all large } n")
+ROUNDED = Math(" to six digits", r"\quad \text{to six digits}")
 
 
 def answer(analysis: Analysis) -> list[Block]:
@@ -25,7 +32,8 @@ def answer(analysis: Analysis) -> list[Block]:
             opening = [
                 "The model is the truth at ",
                 *places,
-                ". The data cannot tell these apart, so the posterior concentrates on all of them together, and is not consistent for any one.",
+                ". The data cannot tell these apart, so the posterior is not consistent in the parameter. "
+                "It concentrates on all of them together.",
             ]
         case Answer.UNDECIDED:
             lead = "Undecided."
@@ -77,22 +85,30 @@ def _tie(analysis: Analysis) -> list[Inline]:
         return []
     if analysis.ties_are_exact:
         return [" The projections tie, so the mass need not settle on any one of them."]
-    return [
-        " Their divergences agree to 12 digits or more, but are not shown equal; if one is less, it takes all the mass."
-    ]
+    return [" Their divergences agree to 12 digits, but are not shown equal; if one is less, it takes all the mass."]
 
 
-def proposition(analysis: Analysis) -> list[Block]:
-    """A statement and a proof that can stand alone in a paper."""
+@dataclass(frozen=True, repr=False)
+class Proposition(Result):
+    """A statement with its constants and its proof, which can stand alone in a paper."""
+
+    analysis: Analysis
+
+    @in_balls
+    def blocks(self) -> list[Block]:
+        return _proposition(self.analysis)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"text": str(self), "latex": self.latex()}
+
+
+def _proposition(analysis: Analysis) -> list[Block]:
     rate, test = analysis.known_rate, analysis.tests[0] if analysis.tests and analysis.kl_support else None
-    rows = [Row(OUTSIDE_MASS, "<=", _decay(decimal(test.c / 4)), "for all large n")] if test else []
+    rows = [Row(OUTSIDE_MASS, "<=", joined(_decay(decimal(test.c / 4)), EVENTUALLY))] if test else []
     if rate is not None and rate.ball.is_finite():
-        limit = joined(Math("lim ", r"\lim_{n \to \infty} "), DECAY)
-        rows.append(
-            Row(limit, "==", joined(rate.math(DIGITS), Math("...", r"\ldots") if not rate.ball.is_exact() else ""))
-        )
+        rows.append(Row(DECAY, "==", joined(rate.math(DIGITS), ROUNDED)))
     elif rate is not None:
-        rows = [Row(OUTSIDE_MASS, "==", math(0), "for all large n")]
+        rows = [Row(OUTSIDE_MASS, "==", joined("0", EVENTUALLY))]
     statement = Paragraph(
         "Let ", Math("X_1, X_2, ...", r"X_1, X_2, \dots"), " be independent draws from ", analysis.truth.math(), ". Let ",
         Math("Pi_n", r"\Pi_n"), " be the posterior in the model ", analysis.model.math(), " under the prior ",
@@ -117,7 +133,7 @@ def _projection_step(analysis: Analysis) -> list[Inline]:
 def _schwartz_step(analysis: Analysis) -> list[Inline]:
     test = analysis.tests[0]
     return [
-        *prose(" The prior gives positive mass to every set `K < eta`, so the truth is in its Kullback-Leibler support."),
+        *prose(" Every set `K < eta` has prior mass, so the truth is in the Kullback-Leibler support."),
         " Reject when ", *test.rule, f". By {test.inequality}, both errors of this test are at most ",
         math("C*exp(-c*n)"), ", with ", *test.constants().parts,
         *prose(". Schwartz's theorem then bounds the mass outside `U` by `exp(-c*n/4)`."),
@@ -127,7 +143,8 @@ def _schwartz_step(analysis: Analysis) -> list[Inline]:
 def _rate_step(analysis: Analysis, rate: Enclosure) -> list[Inline]:
     if not rate.ball.is_finite():
         return prose(
-            " Outside `U`, the prior has no mass where `K` is finite. Some observation therefore rules out all of it, almost surely."
+            " Outside `U`, the prior has no mass where `K` is finite. "
+            "Some observation therefore rules out all of it, almost surely."
         )
     return prose(
         f" Since {analysis.rate_condition}, Laplace's principle applies: the limit is the least `K` outside `U`, "

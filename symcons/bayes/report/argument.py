@@ -9,7 +9,8 @@ from flint import arb
 
 from proofs_check.balls import ball
 from proofs_check.terms import Num, Relation, Term, Var
-from symcons.bayes.base import Analysis, attempt
+from symcons.bayes.attempts import attempt
+from symcons.bayes.base import Analysis
 from symcons.bayes.exponential_tests import ExponentialTest, decimal, rounded_down
 from symcons.bayes.projection.points import Point
 from symcons.bayes.projection.risk import ClosedRisk

@@ -3,12 +3,15 @@
 from fractions import Fraction
 from functools import cached_property
 
-from symcons.bayes.base import Analysis, Answer, attempt, enclosed
+from proofs_check.terms import Var
+from symcons.bayes.attempts import attempt
+from symcons.bayes.base import Analysis, Answer, enclosed
 from symcons.bayes.data.path import TABLE_SECONDS, mass_table, typical_masses
 from symcons.bayes.exponential_tests import decimal, rounded_down
-from symcons.bayes.projection.support import union_math
-from symcons.bayes.report.phrases import DIGITS, joined, prose, symbol
+from symcons.bayes.projection.support import inside, union_math
+from symcons.bayes.report.phrases import DIGITS, joined, place_math, prose, symbol
 from symcons.bayes.scalar import ScalarAnalysis
+from symcons.calculus.divergences import kl
 from symcons.notation.typesetting import Math, math
 from symcons.results.base import Status
 from symcons.results.blocks import Block, Display, Inline, Paragraph, Row, Table
@@ -41,19 +44,42 @@ class Evidence:
 
     def divergence(self) -> list[Block]:
         analysis = self.analysis
-        laws = ["the truth ", analysis.truth.math(), " to the model ", analysis.model.math()]
-        if formula := attempt(lambda: analysis.divergence):
+        blocks: list[Block]
+        laws: list[Inline] = ["the truth ", analysis.truth.math(), " to the model ", analysis.model.math()]
+        if general := attempt(self._within_family):
+            blocks = general
+        elif formula := attempt(lambda: analysis.divergence):
             names = [part for name in sorted(analysis.model.symbols) for part in (", ", symbol(name))][1:]
-            where = [" where ", math(formula.expr.args[0].cond)] if formula.expr.is_Piecewise else []
+            where: list[Inline] = [" where ", math(formula.expr.args[0].cond)] if formula.expr.is_Piecewise else []
             row = Row(joined("K(", *names, ")"), "==", math(formula.main))
-            blocks: list[Block] = [Paragraph("From ", *laws, *where, ":"), Display([row])]
+            blocks = [Paragraph("From ", *laws, *where, ":"), Display([row])]
         else:
             blocks = [Paragraph(*prose("No closed form was found for the divergence `K` from ", *laws, "."))]
         if self.rate and self.least:
             outside = enclosed(self.least.ball + self.rate.ball).math(DIGITS)
-            values = [self.least.math(DIGITS), " on the prior's support, and ", outside, " outside the neighbourhood"]
+            values: list[Inline] = [
+                self.least.math(DIGITS),
+                " on the prior's support, and ",
+                outside,
+                " outside the neighbourhood",
+            ]
             blocks.append(Paragraph("Its least value is ", *values, ". The difference is the rate."))
         return blocks
+
+    def _within_family(self) -> list[Block]:
+        """The textbook's formula, with a symbol for the true parameter."""
+        scalar = self.scalar
+        if not scalar or len(true := scalar.landscape.true_parameters) != 1:
+            return []
+        name, other, span = scalar.name, scalar.name + "0", scalar.landscape.likelihood.span
+        if span.is_atom or not span.low < true[0] < span.high or not name.isalpha():
+            return []
+        formula = kl(scalar.model.at({name: Var(other)}), scalar.model, given=inside(name, span) + inside(other, span))
+        row = Row(joined("K(", symbol(other), ", ", symbol(name), ")"), "==", math(formula.expr))
+        opening = Paragraph(
+            "In the model ", scalar.model.math(), ", the truth is at ", place_math({other: true[0]}), ":"
+        )
+        return [] if formula.expr.is_Piecewise else [opening, Display([row])]
 
     def support(self) -> list[Block]:
         analysis = self.analysis
@@ -91,7 +117,8 @@ class Evidence:
             (t.name + " (assumed)" * (t.status == Status.ASSUMED), math(t.C), decimal(t.c), decimal(t.c / 4))
             for t in tests
         ]
-        header, beside = ["test", math("C"), math("c"), THEOREM_RATE], [self.rate.math(DIGITS)] if self.rate else []
+        header: list[Inline] = ["test", math("C"), math("c"), THEOREM_RATE]
+        beside = [self.rate.math(DIGITS)] if self.rate else []
         return [*tests[0].blocks(), Table(header + ["true rate"] * len(beside), [[*row, *beside] for row in rows])]
 
     @cached_property

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from symcons.bayes.base import Analysis, attempt, in_balls
+from symcons.bayes.attempts import attempt, in_balls
+from symcons.bayes.base import Analysis
 from symcons.bayes.data.path import Path, masses_json
 from symcons.bayes.exponential_tests import decimal
-from symcons.bayes.report.answer import answer, proposition
+from symcons.bayes.report.answer import answer
 from symcons.bayes.report.evidence import Evidence
 from symcons.bayes.sample_size.result import SampleSize, number
 from symcons.errors import Undecided
@@ -37,7 +38,7 @@ class Findings(Result):
                 "Tests": evidence.tests,
                 "Tail mass as n grows": list if self.path else evidence.tail_masses,
                 "Credible intervals": evidence.coverage,
-                "Statement": lambda: proposition(self.analysis),
+                "Statement": self.analysis.proposition.blocks,
             }
         blocks = answer(self.analysis)
         for title, write in sections.items():

@@ -16,6 +16,7 @@ from symcons.errors import Undecided
 from symcons.numerics.masses import mass
 
 Progress = Callable[[int, int], None]
+LONGEST = 15  # horizon, as a multiple of the sufficient n
 ROUNDING = 2.0**-52
 
 
@@ -41,7 +42,7 @@ def fails(totals: GoodTotals, n: int, alpha: Fraction) -> bool:
         if _missing(law, *widest) > allowed:
             return True
         step = Fraction(step, 16)
-    raise Undecided(f"at n = {n}, the probability of failure may equal alpha exactly")
+    raise Undecided(f"at n = {n}, the probability of failure could not be told from alpha")
 
 
 def at_each_n(totals: GoodTotals, cutoff: int, alpha: Fraction, progress: Progress) -> tuple[int, str]:
@@ -64,6 +65,8 @@ def at_all_n(
     best, allowed = known.stop, ball(alpha)
     for beyond in (alpha / (30 * known.stop), alpha / (30_000 * known.stop)):
         horizon = bound.sample_size(beyond, delta, known.stop)
+        if horizon > LONGEST * known.stop + 1000:
+            return best, "the chance of a late failure falls too slowly"
         try:
             for n in range(horizon, known.start - 1, -1):
                 progress(horizon - n, horizon - known.start)
@@ -79,7 +82,7 @@ def at_all_n(
         best = known.start - 1 + least_integer(enough)
         if best == known.start or paths.failure(best - 1) > allowed:
             return best, ""
-    return best, f"from n = {best - 1}, the probability of failure may equal alpha exactly"
+    return best, f"from n = {best - 1}, the probability of failure could not be told from alpha"
 
 
 class _Paths:

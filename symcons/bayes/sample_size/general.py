@@ -12,6 +12,7 @@ from symcons.bayes.exponential_tests import ExponentialTest, rounded_down
 from symcons.bayes.neighbourhood import Neighbourhood
 from symcons.bayes.projection.points import Point
 from symcons.bayes.projection.ranges import bounds
+from symcons.bayes.projection.risk import ClosedRisk
 from symcons.bayes.projection.support import hull
 from symcons.bayes.sample_size.deviations import Deviations
 from symcons.bayes.sample_size.result import Goal
@@ -120,7 +121,7 @@ def by_theorem(around: Neighbourhood, test: ExponentialTest, goal: Goal) -> int:
     t = c/8 - k + log(Pi(B))/n, that fails with a chance of 2 C exp(-c n/2)/(1 - exp(-c/2)) + exp(-2 n t^2/r^2) at most.
     """
     family, landscape, c = around.family, around.landscape, ball(test.c)
-    if family is None or not family.values.finite:
+    if family is None or not family.values.finite or not isinstance(landscape.risk, ClosedRisk):
         raise Undecided("the theorem's own constants need a bounded statistic")
     core = hull(around.sublevel(c / 16, accuracy=1e-7))
     weight, truth = around.prior_mass([core], 12), landscape.points[0]

@@ -54,7 +54,7 @@ class GoodTotals:
         mass = self.outside[side](n, total)
         if mass <= self.delta or mass > self.delta:
             return bool(mass <= self.delta)
-        raise Undecided(f"at n = {n} and total {total}, the mass outside may equal delta exactly")
+        raise Undecided(f"at n = {n} and total {total}, the mass outside could not be told from delta")
 
     def span(self, n: int, step: Fraction | int = 1) -> Span:
         """On the grid of totals `step` apart, within `sums.limits`."""
@@ -101,9 +101,16 @@ def _lowest(values: Callable[[int], arb], start: int, low: int, high: int) -> in
             return k > start  # far out, the mass is 1 to all digits
         return not values(k + 1) < values(k)
 
+    first, last = low, high
     while low < high:
         middle = (low + high) // 2
         low, high = (low, middle) if rises(middle) else (middle + 1, high)
+    if not all(
+        values(k) > values(low) or values(k).overlaps(values(low)) and values(k) < 0.99
+        for k in (low - 1, low + 1)
+        if first <= k <= last
+    ):
+        raise Undecided("the total with the least mass outside could not be located")
     return low
 
 

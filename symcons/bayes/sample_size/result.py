@@ -9,6 +9,7 @@ from symcons.notation.reading import as_rational
 from symcons.notation.typesetting import Math, math
 from symcons.results.base import Result
 from symcons.results.blocks import Block, Paragraph
+from symcons.results.prose import paragraph
 
 SMALLEST = Fraction(1, 10**15)
 
@@ -47,34 +48,24 @@ class SampleSize(Result):
         return self.n
 
     def blocks(self) -> list[Block]:
-        start = Math(f"n >= {self.n}", rf"n \ge {self.n}")
-        confidence, delta = number(1 - self.goal.alpha), number(self.goal.delta)
-        if self.goal.simultaneous:
-            claim = [
-                "With probability at least ",
-                confidence,
-                ", the posterior mass outside the neighbourhood is at most ",
-                delta,
-                " at all ",
-                start,
-                " at once.",
-            ]
-        else:
-            claim = [
-                "At each ",
-                start,
-                ", the posterior mass outside the neighbourhood is at most ",
-                delta,
-                " with probability at least ",
-                confidence,
-                ".",
-            ]
-        least = (
-            " No smaller n will do."
-            if self.exact
-            else f" This n is proved sufficient by {self.method}; a smaller one may do."
+        start, mass = (
+            f"`n >= {self.n}`",
+            f"the posterior mass outside the neighbourhood is at most `{number(self.goal.delta).text}`",
         )
-        return [Paragraph(*claim, least, f" ({self.note[:1].upper()}{self.note[1:]}.)" * bool(self.note))]
+        chance = f"probability at least `{number(1 - self.goal.alpha).text}`"
+        claim = (
+            f"With {chance}, {mass} at all {start} at once."
+            if self.goal.simultaneous
+            else f"At each {start}, {mass} with {chance}."
+        )
+        least = (
+            "No smaller `n` will do."
+            if self.exact
+            else f"This is proved sufficient by {self.method}; a smaller `n` may do."
+        )
+        return [
+            Paragraph(*paragraph(f"{claim} {least}").parts, f" (The search stopped: {self.note}.)" * bool(self.note))
+        ]
 
     def to_json(self) -> dict[str, Any]:
         goal = {"alpha": str(self.goal.alpha), "delta": str(self.goal.delta), "simultaneous": self.goal.simultaneous}

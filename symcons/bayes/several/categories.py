@@ -13,7 +13,8 @@ from flint import arb
 
 from proofs_check.balls import enclose
 from proofs_check.terms import App, Term, Var, lift, variables
-from symcons.bayes.base import Analysis, in_balls
+from symcons.bayes.attempts import in_balls
+from symcons.bayes.base import Analysis
 from symcons.bayes.exponential_tests import ExponentialTest
 from symcons.bayes.projection.points import Point
 from symcons.bayes.projection.truth import Truth
@@ -41,7 +42,7 @@ class CategoricalAnalysis(Analysis):
     ) -> None:
         if not isinstance(model, Categorical) or not isinstance(prior, Dirichlet):
             raise InputError(
-                "a Dirichlet prior goes with a Categorical model, and such a model with a Dirichlet prior or one law for each parameter"
+                "a Categorical model with several parameters takes a Dirichlet prior, and no other model does"
             )
         if len(prior.alpha) != len(model.weights):
             raise InputError(f"the model has {len(model.weights)} categories, but the prior has {len(prior.alpha)}")
@@ -49,7 +50,7 @@ class CategoricalAnalysis(Analysis):
         plain = {weight.name for weight in model.weights if isinstance(weight, Var)}
         if plain != model.symbols or len(plain) != len(model.weights) - 1:
             raise InputError(
-                "under a Dirichlet prior, each probability but one is a symbol of its own, as in Categorical([a, b, 1 - a - b])"
+                "with a Dirichlet prior, all probabilities but one are symbols: Categorical([a, b, 1 - a - b])"
             )
         radii = eps if named else dict.fromkeys(self.labels, next(iter(eps.values())))
         super().__init__(model, prior, truth, radii, own_test)
@@ -99,7 +100,7 @@ class CategoricalAnalysis(Analysis):
     def _prior_mass(self, level: arb) -> arb:
         """K < level on the small simplex where each probability is above exp(-level) times the true one."""
         shrunk, alpha = (-level).exp(), [enclose(entry, {}) for entry in self.alpha]
-        total, used = sum(alpha).gamma(), arb(0)
+        total, used = sum(alpha, arb(0)).gamma(), arb(0)
         for a, p in zip(alpha, self.chances):
             power = a if p.exact == 0 else arb(1)
             least_factor = 1 if p.exact == 0 else ((shrunk * p.ball) ** (a - 1)).min(arb(1))

@@ -10,7 +10,8 @@ import sympy
 from flint import arb
 
 from proofs_check.terms import Num, Var
-from symcons.bayes.base import Analysis, in_balls
+from symcons.bayes.attempts import in_balls
+from symcons.bayes.base import Analysis
 from symcons.bayes.exponential_tests import ExponentialTest
 from symcons.bayes.moment_test import moment_test
 from symcons.bayes.projection.domain import check_parameter_space
@@ -40,7 +41,7 @@ class PairAnalysis(Analysis):
         own_test: ExponentialTest | None,
     ) -> None:
         super().__init__(model, prior, truth, eps, own_test)
-        check_parameter_space(model, prior.supports)
+        check_parameter_space(model, prior.numeric)
         self.names, self.data = list(prior.supports), Truth(truth)
         self.boxes: list[Rectangle] = list(product(*prior.supports.values()))
 
@@ -88,7 +89,7 @@ class PairAnalysis(Analysis):
 
     @cached_property
     @in_balls
-    def fits(self) -> list[bool | None]:  # type: ignore[override]
+    def fits(self) -> list[bool | None]:
         return [self.data.equals(self.likelihood, dict(zip(self.plane.symbols, spot.points))) for spot in self.spots]
 
     @property
@@ -114,7 +115,7 @@ class PairAnalysis(Analysis):
 
     @cached_property
     @in_balls
-    def gap(self) -> arb:  # type: ignore[override]
+    def gap(self) -> arb:
         spots = [spot for box in self._beyond(self.boxes) for spot in self.plane.on_edges(box)]
         return _least(spots).ball - _least(self.spots).ball if spots else INFINITE
 

@@ -108,9 +108,9 @@ class Plane:
         step = self._matrix(self._hessian, at).mid().solve(self._slopes(at).mid(), nonstop=True)
         for damping in (1, 2, 4, 16):
             moved = [(x - step[i, 0] / damping).mid() for i, x in enumerate(at)]
-            if all(side.low.ball < x < side.high.ball for side, x in zip(self.space, moved)):
-                if not self.value(list(map(Range.of, moved))).low > self.value(list(map(Range.of, at))).high:
-                    return moved, all(abs(step[i, 0]) < RADIUS * (abs(x) + 1) / 100 for i, x in enumerate(at))
+            allowed = all(side.low.ball < x < side.high.ball for side, x in zip(self.space, moved))
+            if allowed and not self.value(list(map(Range.of, moved))).low > self.value(list(map(Range.of, at))).high:
+                return moved, all(abs(step[i, 0]) < RADIUS * (abs(x) + 1) / 100 for i, x in enumerate(at))
         for axis in (0, 1):
             found = minima(self._line(axis, Point(at[1 - axis])), [self.space[axis]])
             if not (found and found[0].point.finite):
