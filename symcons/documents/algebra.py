@@ -161,7 +161,8 @@ class Algebra:
         integers = [symbol.name for unknown, symbol in plain.items() if unknown.is_integer and unknown != x]
         with suppress(SymconsError):
             method, seconds = closed_sum if kind == SUM else closed_integral, self.deadline.remaining / 3 + 0.01
-            closed = method(*everything.xreplace(plain), given, integers, seconds)
+            summand, index, start, stop = everything.xreplace(plain)
+            closed = method(summand, index, start, stop, given, integers, seconds)
             closed = closed.xreplace({symbol: unknown for unknown, symbol in plain.items()})
             return constant * closed.replace(sympy.Piecewise, self._main_branch)
         return None

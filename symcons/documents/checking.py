@@ -19,7 +19,7 @@ from symcons.results.base import Status
 from symcons.results.limits import run_limited
 
 MOST_WORKERS = 4
-CLAIMS_PER_WORKER = 12  # a worker takes about as long to start as to decide this many
+CLAIMS_PER_WORKER = 20  # a worker takes about as long to start as to decide this many
 GRACE_SECONDS = 2
 PathLike = str | os.PathLike[str]
 
@@ -104,5 +104,5 @@ def _decide(claim: Claim) -> Finding:
 def _step(link: Link, finding: Finding) -> Step:
     source, place = link.token.source, place_of(link.token)
     directive = "<!-- symcons: {} -->" if source.is_markdown else "% symcons: {}"
-    details = vars(finding) | {"suggestion": finding.suggestion and directive.format(finding.suggestion)}
+    details = vars(dataclasses.replace(finding, suggestion=finding.suggestion and directive.format(finding.suggestion)))
     return Step(*place, source.line(place.line), math(link.reading) if link.reading else None, **details)

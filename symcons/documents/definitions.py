@@ -18,6 +18,7 @@ from symcons.notation.forms import (
     ranged,
     rebound,
     replace,
+    sides,
     stem,
 )
 
@@ -122,7 +123,7 @@ def variants(relation: Relation, equations: Sequence[Equation]) -> Iterator[tupl
 
 def _was_used(equation: Equation, relation: Relation) -> bool:
     """Whether the step may have used the equation. An author who puts in a number leaves the symbol behind."""
-    return bool(symbols(equation.right)) or not all(equation.left in subterms(side) for side in relation[::2])  # type: ignore[arg-type]
+    return bool(symbols(equation.right)) or not all(equation.left in subterms(side) for side in sides(relation))
 
 
 def customary(relation: Relation) -> list[Equation]:

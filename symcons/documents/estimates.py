@@ -80,10 +80,12 @@ def integral(function: Function, low: arb, high: arb, rough: bool = False) -> ar
 
 def series(function: Function, first: arb) -> arb:
     """The leading terms. The rest is an integral if they keep their sign, and half a term if they alternate."""
-    terms = [function(first + k) for k in range(SERIES_TERMS)]
-    total, (before, last) = sum(terms), terms[-2:]
-    if abs(before) + abs(last) <= abs(total) * 1e-20:
-        return _about(total, 1000 * last)
+    total = last = before = arb(0)
+    for count in range(SERIES_TERMS):
+        before, last = last, function(first + count)
+        total += last
+        if count > 20 and abs(before) + abs(last) < abs(total) * 1e-20:
+            return _about(total, 1000 * last)
     if before * last < 0:
         return _about(total - last / 2, before + last)
     return _about(total + integral(function, first + SERIES_TERMS - 0.5, arb.pos_inf()), before - last)

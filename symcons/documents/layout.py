@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from symcons.notation.latex_grammar import RELATIONS
 from symcons.notation.latex_names import is_prose
 from symcons.notation.latex_tokens import Token, spelling, take_argument, take_option, word
+from symcons.notation.symbols import words
 
 DEFINES, DEFINED, REQUIRED = r"\coloneqq", r"\eqqcolon", r"\overset{!}{=}"
-OTHER_SIGNS = r"""\approx \equiv \sim \propto \in \notin \to \subset \subseteq \supset \supseteq \ll \gg \lesssim \gtrsim
-    \asymp \simeq \cong \doteq \mapsto \leftarrow \gets \preceq \succeq \prec \succ \perp \rightsquigarrow \leadsto
-    \xrightarrow \uparrow \downarrow \nleq \ngeq \not"""
+OTHER_SIGNS = r"""\approx \equiv \sim \propto \in \notin \to \subset \subseteq \supset \supseteq \ll \gg
+    \lesssim \gtrsim \asymp \simeq \cong \doteq \mapsto \leftarrow \gets \preceq \succeq \prec \succ \perp
+    \rightsquigarrow \leadsto \xrightarrow \uparrow \downarrow \nleq \ngeq \not"""
 SIGNS = {*RELATIONS, DEFINES, DEFINED, REQUIRED, *OTHER_SIGNS.split()}
-ARROWS = set(r"\Rightarrow \Leftrightarrow \Leftarrow \iff \implies \impliedby \therefore \Longrightarrow".split())
+ARROWS = words(r"\Rightarrow \Leftrightarrow \Leftarrow \iff \implies \impliedby \therefore \Longrightarrow")
 ARROWS |= {r"\Longleftrightarrow", r"\Longleftarrow", r"\leftrightarrow"}
 OPERATORS = {"+", "-", r"\cdot", "/", "*", r"\pm"}
 OPENERS = {"(", "[", "{", r"\{", r"\lvert", r"\langle", r"\lfloor", r"\lceil"}

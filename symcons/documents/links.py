@@ -16,13 +16,14 @@ from symcons.documents.matrices import uses
 from symcons.documents.moments import name_of, symbols
 from symcons.documents.sources import place_of
 from symcons.errors import InputError
-from symcons.notation.forms import MOMENTS, is_opaque, opened, ranged, rewritten, stem
+from symcons.notation.forms import BINDERS, MOMENTS, free_variables, is_opaque, opened, parts, ranged, rewritten, stem
 from symcons.notation.latex_grammar import RELATIONS, Grammar, Vocabulary
 from symcons.notation.latex_reading import survey
 from symcons.notation.latex_tokens import Unread, refuse
 from symcons.results.base import Status
 
 CHECKED = RELATIONS | {r"\equiv": "==", r"\approx": "=="}
+PLAIN = App("")
 EQUALS = ("=", r"\equiv", REQUIRED)
 # Words before a display which show that it is not put forward as an identity.
 UNASSERTED = re.compile(
@@ -36,6 +37,7 @@ class Side(NamedTuple):
     term: Term
     doubts: list[str]
     conventions: list[str]
+    measures: set[Term]  # the subscripts of its moments
 
 
 class Statement:
@@ -86,7 +88,8 @@ class Statement:
             return error
         self.context.vocabulary.integrated = self.vocabulary.integrated
         doubts = [*reader.doubts, *filter(None, [self.chain.doubts.get(index)])]
-        return Side(rewritten(term, lambda part: self._with_range(part, reader)), doubts, reader.conventions)
+        term = rewritten(term, lambda part: self._with_range(part, reader))
+        return Side(term, doubts, reader.conventions, set(reader.measures))
 
     def _with_range(self, term: Term, reader: Grammar) -> Term:
         r"""A bare `\sum_i` runs as the last sum over i did, or else from 1 to the n of its chain."""
@@ -107,7 +110,7 @@ class Statement:
         count = next((index for index, sign in enumerate(self.signs) if sign not in EQUALS), len(self.signs))
         first, *others = self.sides[: count + 1]
         for other in others[:1] + others[1:][-1:]:
-            if isinstance(first, Side) and isinstance(other, Side):
+            if isinstance(first, Side) and isinstance(other, Side) and first.measures | other.measures <= {PLAIN}:
                 left, right = (other.term, first.term) if isinstance(first.term, Num) else (first.term, other.term)
                 if symbols(left) and left != right and self._may_define(left, right, inline):
                     self.context.equations.append(Equation(left, right, self.origin))
@@ -139,7 +142,13 @@ class Statement:
             return
         setting = self.context.setting
         is_branch = self.chain.conditions and any(equation.left == left.term for equation in setting.definitions)
-        if isinstance(right, Unread) or right.doubts or is_branch or self._with_conditions() is None:
+        if (
+            isinstance(right, Unread)
+            or right.doubts
+            or right.measures - {PLAIN}
+            or is_branch
+            or self._with_conditions() is None
+        ):
             self._obscure(left.term)
         else:
             self.context.enter(define(setting, left.term, right.term))
@@ -167,6 +176,8 @@ class Statement:
         if isinstance(left, Unread) or isinstance(right, Unread):
             return Link.settled(token, Status.UNREAD, str(left if isinstance(left, Unread) else right))
         relation = Relation(left.term, CHECKED[sign], right.term)
+        if not _has_one_measure(relation, left.measures | right.measures):
+            return Link.settled(token, Status.UNREAD, "moments under different laws are not read")
         strict = self.strict and not self.chain.hedged and sign != r"\equiv"
         if not strict and self._is_bound():
             return Link.settled(token, Status.ASSUMED, "a hypothesis", relation)
@@ -193,6 +204,8 @@ class Statement:
     def _excuses(self, index: int, left: Side, right: Side, strict: bool) -> Iterator[str]:
         """What the layout and the wording say against calling a failure an error."""
         yield from (*left.doubts, *right.doubts)
+        if (left.measures | right.measures) - {PLAIN}:
+            yield "nothing is known about the law in the subscript"
         if self.signs[index] in (r"\approx", r"\equiv"):
             yield f"{self.signs[index]} does not claim equality"
         stems = {stem(part) for side in (left, right) for part in subterms(side.term)}
@@ -217,3 +230,9 @@ class Statement:
             yield f"the word '{cue[0]}' before it may make it a condition"
         if self.chain.hedged and self.strict:
             yield "it is part of an implication"
+
+
+def _has_one_measure(relation: Relation, measures: set[Term]) -> bool:
+    """Whether all the moments have one subscript, in which nothing is summed, integrated or differentiated."""
+    bound = {opened(part)[1] for part in parts(relation) if part.head in BINDERS}
+    return len(measures) <= 1 and not any(bound & free_variables(measure) for measure in measures)

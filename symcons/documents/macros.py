@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from symcons.notation.latex_tokens import Token, spelling, take_argument, take_option, tokenize
 
-MAX_EXPANSION = 200_000
+MAX_EXPANSION = 100_000  # tokens, from one formula to the next
+MAX_TOTAL_EXPANSION = 2_000_000
 NEW_COMMANDS = (r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand")
 PROGRAM = re.compile(r"\\(if(?!f$)\w*|csname|expandafter|let|[egx]?def|loop|futurelet|@|(re)?newcommand)")
 # The commands that are skipped whole, and how many arguments each takes.
@@ -30,7 +31,11 @@ class Macro:
 class Macros:
     def __init__(self) -> None:
         self.table: dict[str, Macro] = {}
-        self.allowance = MAX_EXPANSION
+        self.expansion = 0
+        self.limit = MAX_EXPANSION
+
+    def renew(self) -> None:
+        self.limit = min(self.expansion + MAX_EXPANSION, MAX_TOTAL_EXPANSION)
 
     def pop(self, stack: list[Token]) -> Token | None:
         """The next token of `stack` that is neither a macro nor part of a definition."""
@@ -65,8 +70,8 @@ class Macros:
             arguments.append([call.reading(t.text) for t in macro.default] if option is None else option)
         arguments += [take_argument(stack) for _ in range(macro.arity - len(arguments))]
         by_number = {f"#{number}": argument for number, argument in enumerate(arguments, 1)}
-        self.allowance -= 1 + sum(len(by_number.get(token.text, " ")) for token in macro.body)
-        if self.allowance < 0:
+        self.expansion += 1 + sum(len(by_number.get(token.text, " ")) for token in macro.body)
+        if self.expansion > self.limit:
             raise MacroLoop(call)
         return [t for token in macro.body for t in by_number.get(token.text, [call.reading(token.text)])]
 

@@ -1,8 +1,8 @@
 """From a manuscript's formulas and directives to its steps, each with the claim that it makes."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import dropwhile, takewhile
 
 from symcons.documents.chains import Chain, chains
 from symcons.documents.claims import Setting
@@ -37,11 +37,10 @@ def links(events: list[Event]) -> list[Link]:
 
 
 def _keyword(directive: Directive) -> tuple[str, list[Token]]:
-    text = spelling(directive.tokens)
-    match = re.match(r"\s*([A-Za-z]*)", text)
-    assert match
-    skipped = sum(1 for count in range(len(directive.tokens)) if len(spelling(directive.tokens[:count])) < match.end())
-    return match[1].lower(), directive.tokens[skipped:]
+    """A directive's first word, and the rest."""
+    tokens = list(dropwhile(lambda token: token.text.isspace(), directive.tokens))
+    letters = list(takewhile(lambda token: token.text.isalpha(), tokens))
+    return spelling(letters).lower(), tokens[len(letters) :]
 
 
 class _Manuscript:

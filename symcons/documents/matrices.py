@@ -14,7 +14,7 @@ MATRIX_NOTATION = re.compile(
     r"\\begin\{\w*matrix|\\(mathbf|det|otimes|succ|prec|succeq|preceq)(?![a-z])|\{(tr|Tr|trace|diag|vec|rank|rk)\}"
     r"|\\mathbb\{?[RC]\}?\^|(?<![A-Za-z])I_\{?[a-z]\}?(?![(\w])|[A-Z]'\\?[A-Za-z]|[)\]]'[A-Za-z(]"
 )
-MATRIX_WORD = re.compile(r"\b(matri(x|ces)|vectors?|operators?|tensors?)\b", re.IGNORECASE)
+MATRIX_WORD = re.compile(r"\b(matri(x|ces)|vectors?)\b", re.IGNORECASE)
 
 
 class Use(NamedTuple):
@@ -41,7 +41,9 @@ def uses(tokens: list[Token]) -> Iterator[Use]:
                 name = names.decorated(reader)
                 is_transposed = bool(TRANSPOSE.fullmatch("^" + spelling(name.power))) and name.letter != "e"
                 is_function = name.letter in ("Gamma", "E", "Phi") or name.letter.endswith(("cal", "bb"))
-                if not (is_function and reader.next in ("(", "[")) and not name.letter.endswith("bb"):
+                if reader.next in ("(", "[") and not is_function:
+                    is_function = any(text in names.SEPARATORS for text in names.outer_texts(reader))
+                if not (is_function and reader.next in ("(", "[")) and not name.letter.endswith(("bb", "cal")):
                     yield Use(name.key, name.letter, start, reader.position, is_transposed)
                 reader.position -= len(name.power) if not is_transposed else 0
         reader.position = max(reader.position, start + 1)
@@ -69,7 +71,7 @@ class Matrices:
         )
         if found and found[0].start == 0 and (is_named or is_array):
             self.keys.add(found[0].key)
-        if transposed or MATRIX_NOTATION.search(text) or MATRIX_WORD.search(sentence):
+        if transposed or MATRIX_NOTATION.search(text) or re.search("[mM]atri[xc]", sentence):
             self.capitals |= {use.letter for use in found if use.is_capital}
         self.formulas.append(found)
 

@@ -1,13 +1,27 @@
 """Expectations, variances and covariances as integrals."""
 
 import re
+from itertools import islice, product
 
-from proofs_check.terms import App, Relation, Term, Var, subterms
+from proofs_check.terms import App, Num, Relation, Term, Var, subterms
 from symcons.documents.claims import Setting
-from symcons.notation.forms import BINDERS, MOMENTS, is_call, is_opaque, opened, parts, ranged, rewritten, sides, stem
+from symcons.notation.forms import (
+    BINDERS,
+    MOMENTS,
+    is_call,
+    is_opaque,
+    joined,
+    opened,
+    parts,
+    ranged,
+    rewritten,
+    sides,
+    stem,
+)
 
 # The set of all outcomes, whose measure is 1. A random variable X becomes the indexed datum X[outcome].
 OUTCOMES = Var("all outcomes")
+MOST_MONOMIALS = 100
 CAPITAL = re.compile("[A-Z](?![a-z])")
 ESTIMATE = re.compile(r".+(hat|bar|tilde)")
 
@@ -64,8 +78,23 @@ def random_names(relation: Relation, setting: Setting) -> tuple[set[str], set[st
 def as_integrals(term: Term, random: set[str], setting: Setting, independent: bool) -> Term:
     """Independent variables get an integral each, against their laws where those are declared."""
 
+    def drawn(body: Term) -> list[Term]:
+        return sorted((found for found in _quantities(body) if name_of(found) in random), key=repr)
+
     def expectation(body: Term) -> Term:
-        present = sorted((found for found in _quantities(body) if name_of(found) in random), key=repr)
+        present = drawn(body)
+        if independent and len(present) > 1 and len(monomials := _monomials(body)) <= MOST_MONOMIALS:
+            return joined("+", [factored(monomial) for monomial in monomials])
+        return averaged(body, present)
+
+    def factored(monomial: list[Term]) -> Term:
+        groups = [drawn(factor) for factor in monomial]
+        if any(len(group) > 1 for group in groups):
+            return averaged(joined("*", monomial), drawn(joined("*", monomial)))
+        shares = {tuple(group): [f for f, own in zip(monomial, groups) if own == group] for group in groups}
+        return joined("*", [averaged(joined("*", share), list(group)) for group, share in shares.items()])
+
+    def averaged(body: Term, present: list[Term]) -> Term:
         for group in [[symbol] for symbol in present] if independent else [present] * bool(present):
             body = _averaged(body, group, setting if independent else Setting())
         return body
@@ -81,6 +110,23 @@ def as_integrals(term: Term, random: set[str], setting: Setting, independent: bo
         return part
 
     return rewritten(term, rule)
+
+
+def _monomials(term: Term) -> list[list[Term]]:
+    """The term multiplied out, as lists of factors, up to one more than the most that are of use."""
+    match term:
+        case App("+", args):
+            return [monomial for arg in args for monomial in _monomials(arg)]
+        case App("neg", (operand,)):
+            return _monomials(-1 * operand)
+        case App("/", (top, bottom)):
+            return [[*monomial, 1 / bottom] for monomial in _monomials(top)]
+        case App("**", (base, Num(power))) if power in (2, 3, 4):
+            return _monomials(App("*", (base,) * int(power)))
+        case App("*", args):
+            choices = islice(product(*map(_monomials, args)), MOST_MONOMIALS + 1)
+            return [[factor for monomial in choice for factor in monomial] for choice in choices]
+    return [[term]]
 
 
 def _averaged(body: Term, group: list[Term], setting: Setting) -> Term:

@@ -159,7 +159,7 @@ def _enclosed(term: Term) -> arb:
 
     if not isinstance(term, App) or not is_analytic(term):
         return NAN
-    body, variable, ends = opened(term)
-    if any(head in BINDERS or "#" in head or head == "Piecewise" for head in heads(body, *ends)):
+    body, variable, (low, high) = opened(term)
+    if any(head in BINDERS or "#" in head or head == "Piecewise" for head in heads(body, low, high)):
         return NAN
-    return (integral if term.head == "Integral" else series)(body, Var(variable), *ends, digits=12).ball
+    return (integral if term.head == "Integral" else series)(body, Var(variable), low, high, digits=12).ball

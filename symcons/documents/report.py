@@ -7,7 +7,7 @@ from typing import Any
 
 from symcons.notation.typesetting import Math
 from symcons.results.base import Result, Status
-from symcons.results.blocks import Block, Items, Paragraph
+from symcons.results.blocks import Block, Inline, Items, Paragraph
 from symcons.results.rendering import printable
 
 UNDECIDED = (Status.UNKNOWN, Status.UNREAD)
@@ -51,10 +51,9 @@ class Step(Result):
     def message(self) -> str:
         """The finding in one line."""
         point = ", ".join(f"{name} = {value}" for name, value in (self.witness or {}).items())
+        values = "the left side is {} and the right is {}".format(*self.values) if self.values else ""
         sentences = [
-            f"{'at ' + point + ', ' if point else ''}the left side is {self.values[0]} and the right is {self.values[1]}"
-            if self.values
-            else "",
+            f"at {point}, {values}" if point else values,
             f"holds if {', '.join(self.conditions)}" if self.conditions else "",
             self.reason,
         ]
@@ -73,7 +72,7 @@ class Step(Result):
         return "\n    ".join([self.headline(), *lines])
 
     def blocks(self) -> list[Block]:
-        reading = [self.reading, ". "] if self.reading else []
+        reading: list[Inline] = [self.reading, ". "] if self.reading else []
         return [Paragraph(f"{self.place}: ", *reading, self.message, lead=f"{self.status.title()}.")]
 
     def annotation(self, strict: bool = False) -> str:

@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from symcons.documents.macros import MAX_EXPANSION, MacroLoop, Macros
+from symcons.documents.macros import MacroLoop, Macros
 from symcons.documents.sources import DIRECTIVE, Source, place_of
 from symcons.errors import InputError
 from symcons.notation.latex_tokens import Token, Unread, spelling, take_argument, tokenize
+from symcons.notation.symbols import words
 
 MAX_INPUT_DEPTH = 20
 MAX_INPUTS = 1000
 MAX_CHARACTERS = 5_000_000
 DISPLAYS = {"$$": "$$", r"\[": r"\]"} | {
     rf"\begin{{{name}{star}}}": rf"\end{{{name}{star}}}"
-    for name in "equation align gather multline eqnarray flalign alignat displaymath dmath IEEEeqnarray".split()
+    for name in words("equation align gather multline eqnarray flalign alignat displaymath dmath IEEEeqnarray")
     for star in ("", "*")
 }
 INLINE = {"$": "$", r"\(": r"\)"}
@@ -79,7 +80,7 @@ class Scanner:
         except MacroLoop as loop:
             call = loop.args[0]
             raise InputError(
-                f"{place_of(call)}: the macro {call.text} expands without end, or to over {MAX_EXPANSION} tokens"
+                f"{place_of(call)}: the macro {call.text} expands without end, or past the limit"
             ) from None
 
     def _file(self, source: Source, parents: tuple[Path, ...]) -> Iterator[Event]:
@@ -128,7 +129,7 @@ class Scanner:
     def _formula(self, opening: Token, stack: list[Token]) -> Iterator[Event]:
         is_display = opening.text in DISPLAYS
         closing = DISPLAYS.get(opening.text) or INLINE[opening.text]
-        self.macros.allowance = MAX_EXPANSION
+        self.macros.renew()
         tokens: list[Token] = []
         while (token := self.macros.pop(stack)) and token.text != closing:
             if token.text.startswith(DIRECTIVE):

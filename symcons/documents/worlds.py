@@ -50,7 +50,7 @@ class World:
         self.chosen: dict[Key, Fraction] = {}
         self.touched: dict[Key, None] = {}
         self.is_exact = True
-        self.work = 0
+        self.work = self.spent = 0  # on the latest relation, and on all before it
 
     def _draw(self, key: Key, generator: random.Random, style: str) -> Fraction:
         low, high, least, most = STYLES[style]
@@ -72,10 +72,10 @@ class World:
 
     def meet(self, hypotheses: Sequence[Relation]) -> bool:
         """Redraw one symbol of a failing hypothesis at a time, until all hold."""
-        generator = random.Random(self.seed)
+        generator, start = random.Random(self.seed), self.spent
         for attempt in range(REPAIRS):
             failing = next((hypothesis for hypothesis in hypotheses if not self.holds(hypothesis)), None)
-            if failing is None or not self.touched or self.work * attempt > MAX_WORK:
+            if failing is None or not self.touched or self.spent - start > MAX_WORK / 3:
                 return failing is None
             key = generator.choice(list(self.touched))
             self.chosen[key] = self._draw(key, generator, generator.choice(list(STYLES)))
@@ -98,7 +98,7 @@ class World:
         return left - right
 
     def sides(self, relation: Relation) -> tuple[arb, arb]:
-        self.touched, self.is_exact, self.work = {}, True, 0
+        self.touched, self.is_exact, self.work, self.spent = {}, True, 0, self.spent + self.work
         try:
             return self.value(relation.left, {}), self.value(relation.right, {})
         except Exhausted:
@@ -170,7 +170,7 @@ class World:
             case "Limit":
                 return estimates.limit(function, ends[0], stem(term.args[3]))
             case "Integral":
-                return estimates.integral(function, *ends, rough=self.formal)
+                return estimates.integral(function, ends[0], ends[1], rough=self.formal)
         return estimates.series(function, ends[0]) if term.head == "Sum" and ends[0].is_finite() else NAN
 
     def _finite(self, head: str, function: Callable[[arb], arb], low: arb, high: arb) -> arb:

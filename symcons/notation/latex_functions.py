@@ -160,8 +160,7 @@ def is_moment(reader: "Grammar", name: "names.Name") -> bool:
 
 def moment(reader: "Grammar", name: "names.Name") -> Term:
     head = MOMENTS[name.letter]
-    if name.scripts or name.primes:
-        refuse("a moment with a subscript is not read")
+    reader.measures.append(App(name.scripts + "'" * name.primes, tuple(name.indices)))
     with reader.deeper():
         pattern, args = arguments(reader) if reader.next in BRACKETS else ("#", [_operand(reader, name.letter)])
     if pattern != ("#, #" if head == "Covariance" else "#"):

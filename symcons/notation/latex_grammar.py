@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
+from itertools import takewhile
 from typing import NoReturn, TypeVar
 
 from proofs_check.terms import App, Num, Relation, Term, Var, call
@@ -60,6 +61,7 @@ class Grammar:
         self.doubts: list[str] = []
         self.conventions: list[str] = []
         self.ambiguity = ""
+        self.measures: list[Term] = []  # the name of each moment, with its subscript
 
     def ambiguous(self, doubt: str) -> None:
         """A doubt that no custom settles. Only a proof of the step can show that the reading taken was meant."""
@@ -286,9 +288,9 @@ class Grammar:
         return operators.between_ends(self, inner) if operators.at_ends(self, opening) else inner
 
     def numeral(self) -> Term:
-        ahead = "".join(
-            (" " if token.gap == SPACED else "") + token.text[:1] for token in self.tokens[self.position :][:MAX_DIGITS]
-        ).lstrip()
+        following = map(self.peek, range(MAX_DIGITS))
+        run = takewhile(lambda token: token.text and token.text in "0123456789.{,}", following)
+        ahead = "".join((" " if token.gap == SPACED else "") + token.text[:1] for token in run).lstrip()
         match = re.match(r"(?:[0-9]{1,3}(?:(?:\{,\}| )[0-9]{3}(?![0-9]))+|[0-9]*)(?:\.[0-9]+)?", ahead)
         if not match or not match[0] or len(match[0]) >= MAX_DIGITS:
             refuse(f"a number is read up to {MAX_DIGITS} digits")

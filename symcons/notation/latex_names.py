@@ -9,7 +9,7 @@ from proofs_check.terms import App, Term, Var
 from symcons.notation import latex_functions as functions
 from symcons.notation.forms import written
 from symcons.notation.latex_tokens import SPACED, Token, refuse, word
-from symcons.notation.symbols import ACCENTS, FUNCTION_LETTERS, LETTERS
+from symcons.notation.symbols import ACCENTS, FUNCTION_LETTERS, LETTERS, words
 
 if TYPE_CHECKING:
     from symcons.notation.latex_grammar import Grammar
@@ -23,11 +23,9 @@ SEPARATORS = {
     r"\le": " <= ", r"\ge": " >= ", r"\ne": " != ", r"\in": " in ", r"\notin": " not in ", r"\cap": " and ",
     r"\cup": " or ", r"\setminus": " without ", r"\backslash": " without ",
 }  # fmt: skip
-PROSE_WORDS = set(
-    """if for and or where with when whenever since because by as so then hence thus otherwise else provided unless
-    given on at in is are implies iff while but therefore using from to all some""".split()
-)
-NUMBER_LETTERS = set("a b c k m n t x y z C N alpha beta lambda mu nu tau theta epsilon varepsilon".split())
+PROSE_WORDS = words("""if for and or where with when whenever since because by as so then hence thus otherwise else provided unless
+    given on at in is are implies iff while but therefore using from to all some""")
+NUMBER_LETTERS = words("a b c k m n t x y z C N alpha beta lambda mu nu tau theta epsilon varepsilon")
 LABELS = {r"\bullet": ".", r"\cdot": ".", "*": "star", r"\min": "min", r"\max": "max", r"\infty": "oo", "+": "plus"}
 OPENINGS = {"(": ")", "[": "]", r"\{": r"\}", "{": "}", r"\lvert": r"\rvert"}
 
@@ -204,47 +202,56 @@ def outer_texts(reader: "Grammar") -> list[str]:
 
 def _is_called(reader: "Grammar", name: Name) -> bool:
     """Whether the bracket after a symbol holds its arguments."""
-    words, key = reader.vocabulary, name.key
+    known, key = reader.vocabulary, name.key
     if reader.next not in ("(", "[") and not (reader.next == r"\{" and name.upright):
-        words.bare.add(key)
+        known.bare.add(key)
         return False
     texts = outer_texts(reader)
-    if key in words.declared or has_bar(texts) or any(text in SEPARATORS and text != "|" for text in texts):
-        words.called.add(key)
+    if has_bar(texts) or any(text in SEPARATORS and text != "|" for text in texts):
+        known.called.add(key)
         return True
-    if name.letter == "Gamma" and not name.scripts:
+    if (name.letter == "Gamma" and not name.scripts) or (key in known.declared and not _holds_itself(reader, name)):
         return True
-    if key in words.scalars or (name.letter == "e" and name.power) or reader.peek().gap == SPACED:
+    if key in known.scalars or (name.letter == "e" and name.power) or reader.peek().gap == SPACED:
         return False
-    if name.letter in ("O", "o", "Ocal") or (name.letter in ("Theta", "Omega") and key not in words.bare):
+    if name.letter in ("O", "o", "Ocal") or (name.letter in ("Theta", "Omega") and key not in known.bare):
         refuse("asymptotic notation is not read")
     if _is_one_symbol(texts) and reader.next == "(":
-        words.called.add(key)
+        known.called.add(key)
         return True
     return _is_called_by_use(reader, name, texts)
 
 
 def _is_called_by_use(reader: "Grammar", name: Name, texts: list[str]) -> bool:
     """A close case, such as a(b + c). How the text uses the symbol elsewhere settles it, and failing that, custom."""
-    words, key = reader.vocabulary, name.key
-    if name.letter in FUNCTION_LETTERS and key not in words.bare:
+    known, key = reader.vocabulary, name.key
+    if name.letter in FUNCTION_LETTERS and key not in known.bare:
         return True
     end = closing(reader.tokens, reader.position)
-    pairs = pairwise(reader.tokens[reader.position : end + 1])
-    if any(name.letter == (word(token.text) or token.text.lstrip("\\")) for token, after in pairs if after.text != "("):
+    if _holds_itself(reader, name):
         return False
-    if (key in words.called) != (key in words.bare):
+    if (key in known.called) != (key in known.bare):
         if name.letter in ("f", "g"):
             reader.doubts.append(f"{key}(...) may be a function's value")
-        return key in words.called and not name.power
+        return key in known.called and not name.power
     needs_brackets = bool({"+", "-"} & {*texts[1:]}) or reader.peek(end - reader.position + 1).text in ("^", "!")
     is_number = name.letter in NUMBER_LETTERS or (needs_brackets and name.letter[0].islower())
-    if key not in words.called and (name.power or (is_number and not name.upright and not name.primes)):
+    if key not in known.called and (name.power or (is_number and not name.upright and not name.primes)):
         reader.conventions.append(f"{key}(...) is taken for a product")
         return False
-    if not name.upright or key in words.bare:
+    if not name.upright or key in known.bare:
         reader.ambiguous(f"{key}(...) may be a product or a function's value")
     return True
+
+
+def _holds_itself(reader: "Grammar", name: Name) -> bool:
+    """Whether the symbol is a number inside its own bracket, as in p(1 - p)."""
+    pairs = pairwise(reader.tokens[reader.position : closing(reader.tokens, reader.position) + 1])
+    return any(
+        name.letter == (word(token.text) or token.text.lstrip("\\")) and after.text not in ("(", "'")
+        for token, after in pairs
+        if (after.text == "_") == name.scripts.startswith("_")
+    )
 
 
 def has_bar(texts: list[str]) -> bool:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from symcons.notation.latex_grammar import Grammar
 
 DIFFERENTIALS = ("d", r"\mathrm{d}", r"\partial")
+ARROWS = {r"\to": "", r"\downarrow": "+", r"\searrow": "+", r"\uparrow": "-", r"\nearrow": "-"}
 DOMAINS = {"Rbb": (-INFINITY, INFINITY), "Rbb_plus": (lift(0), INFINITY)}
 
 
@@ -53,9 +54,9 @@ def _bound(variable: Term, body: Term) -> tuple[str, Term]:
 def _fraction(reader: "Grammar") -> Term:
     start = reader.position
     top, bottom = reader.raw_argument(), reader.raw_argument()
-    if len(bottom) > 1 and top and top[0].text in DIFFERENTIALS and bottom[0].text == top[0].text:
-        if top[0].text != "d" or names.starts_symbol(bottom[1].text):
-            return _derivative(reader, top, bottom)
+    has_marks = len(bottom) > 1 and top and top[0].text in DIFFERENTIALS and bottom[0].text == top[0].text
+    if has_marks and (top[0].text != "d" or names.starts_symbol(bottom[1].text)):
+        return _derivative(reader, top, bottom)
     reader.position = start
     return reader.argument() / reader.argument()
 
@@ -130,6 +131,7 @@ def _angled(reader: "Grammar") -> Term:
     under, _ = _scripts(reader)
     if under:
         refuse("a moment with a subscript is not read")
+    reader.measures.append(App(""))
     reader.conventions.append("angle brackets are taken for an expectation")
     return call("Expectation", body)
 
@@ -227,7 +229,7 @@ def _split_differential(term: Term) -> tuple[Term, Term]:
         case App("Sum", (summand, indices)):
             body, variable = _split_differential(summand)
             return App("Sum", (body, indices)), variable
-    refuse("the integral's differential is missing or out of place")
+    return refuse("the integral's differential is missing or out of place")
 
 
 def _integral(reader: "Grammar") -> Term:
@@ -262,9 +264,6 @@ def _limit(reader: "Grammar") -> Term:
     variable, arrow, point = reader.within(under, approach)
     name, body = _bound(variable, reader.signed(reader.product))
     return App("Limit", (body, Var(name), point, Var(ARROWS[arrow] or side)))
-
-
-ARROWS = {r"\to": "", r"\downarrow": "+", r"\searrow": "+", r"\uparrow": "-", r"\nearrow": "-"}
 
 
 def at_ends(reader: "Grammar", opening: str) -> bool:
@@ -326,7 +325,7 @@ def _condition(reader: "Grammar") -> Term:
     if _accept_word(reader, "otherwise", "else"):
         return App("True")
     _accept_word(reader, "if", "for", "when")
-    alternatives = []
+    alternatives: list[Term] = []
     while not alternatives or _accept_word(reader, "or"):
         links = reader.chain()
         while _accept_word(reader, "and"):

@@ -33,6 +33,8 @@ def read_latex(text: str) -> Term:
     survey(tokens, vocabulary)
     reader = Grammar(tokens, vocabulary)
     term = reader.whole(reader.formula)
+    if set(reader.measures) - {App("")}:
+        refuse("a moment with a subscript is not read")
     if reader.ambiguity:
         refuse(rf"{reader.ambiguity}: add brackets or \cdot")
     for part in subterms(term):

@@ -6,20 +6,18 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, NoReturn
 
 from symcons.errors import InputError
-from symcons.notation.symbols import COMMAND_SPELLINGS, FUNCTION_COMMANDS, LETTERS
+from symcons.notation.symbols import COMMAND_SPELLINGS, FUNCTION_COMMANDS, LETTERS, words
 
 TOKEN = r"\\[A-Za-z]+|\\.|\s+|."
 MAX_TOKENS = 20_000
 TIGHT, BLANK, SPACED = range(3)
 
 SPACES = {r"\,", r"\;", r"\:", r"\>", "\\ ", "\\\n", "~", r"\thinspace", r"\enspace", r"\medspace", r"\thickspace"}
-SILENT = set(
-    r"""\! \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \allowbreak \displaybreak \qedhere
-    \mathstrut \strut \relax \middle \protect \small \footnotesize \xspace \hfill \negthinspace""".split()
-)
-DROPS_ARGUMENT = set(r"\label \tag \hphantom \vphantom \phantom \hspace \vspace \color \mspace \textcolor".split())
-KEEPS_ARGUMENT = set(
-    r"\mathop \mathrel \mathbin \mathord \ensuremath \boxed \smash \mathclap \lefteqn \shoveleft \shoveright".split()
+SILENT = words(r"""\! \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \allowbreak \displaybreak \qedhere
+    \mathstrut \strut \relax \middle \protect \small \footnotesize \xspace \hfill \negthinspace""")
+DROPS_ARGUMENT = words(r"\label \tag \hphantom \vphantom \phantom \hspace \vspace \color \mspace \textcolor")
+KEEPS_ARGUMENT = words(
+    r"\mathop \mathrel \mathbin \mathord \ensuremath \boxed \smash \mathclap \lefteqn \shoveleft \shoveright"
 )
 UPRIGHT = {r"\mathrm", r"\mathit", r"\mathsf", r"\mathtt", r"\operatorname"}
 PROSE = {r"\text", r"\textrm", r"\textit", r"\textbf", r"\textup", r"\textsf", r"\textnormal", r"\mbox", r"\hbox"}
@@ -68,7 +66,8 @@ def take_argument(stack: list[Token]) -> list[Token]:
     if not stack or stack[-1].text != "{":
         return [stack.pop()] if stack else []
     stack.pop()
-    argument, depth = [], 1
+    argument: list[Token] = []
+    depth = 1
     while stack:
         token = stack.pop()
         depth += (token.text == "{") - (token.text == "}")
@@ -93,7 +92,8 @@ def tidy(tokens: Sequence[Token]) -> list[Token]:
     """Drop spacing, sizes and labels, give each command one spelling, and make a word one token."""
     if len(tokens) > MAX_TOKENS:
         refuse(f"the formula has more than {MAX_TOKENS} tokens")
-    kept, gap = [], TIGHT
+    kept: list[Token] = []
+    gap = TIGHT
     for token in _sized(list(_plain(tokens))):
         if token.text.isspace() or token.text in SPACES:
             gap = max(gap, SPACED if token.text in SPACES else BLANK)

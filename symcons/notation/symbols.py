@@ -2,6 +2,11 @@
 
 import re
 
+
+def words(text: str) -> set[str]:
+    return set(text.split())
+
+
 GREEK_NAMES = """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi rho
 varrho sigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell"""
 LETTERS = {name: "\\" + name for name in GREEK_NAMES.split()} | {"eps": r"\varepsilon", "lamda": r"\lambda"}
@@ -21,7 +26,7 @@ FUNCTION_NAMES = {
 }  # fmt: skip
 FUNCTION_COMMANDS = (
     {command: head for head, command in FUNCTION_NAMES.items() if command[1:].isalpha()}
-    | {"\\" + head: head for head in "erf erfc asinh acosh atanh cot sec csc coth sech logit sign".split()}
+    | {"\\" + head: head for head in words("erf erfc asinh acosh atanh cot sec csc coth sech logit sign")}
     | {r"\ln": "log", r"\arsinh": "asinh", r"\arcosh": "acosh", r"\artanh": "atanh", r"\sgn": "sign"}
     | {r"\arcsinh": "asinh", r"\arccosh": "acosh", r"\arctanh": "atanh"}
 )

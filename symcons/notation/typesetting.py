@@ -31,6 +31,7 @@ OPAQUE_SIGNS = {
     "and": r"\cap ",
     "or": r"\cup ",
 }
+RAISED_NAMES = ("log", "sin", "cos", "sinh", "cosh", "tanh")
 OPEN_ENDED = ("Sum", "Product", "Integral", "Limit", "Derivative")
 
 

@@ -65,7 +65,9 @@ def test_contradictory_assumptions_prove_nothing(statuses):
 
 
 def test_decimals_agree_with_what_rounds_to_them(statuses):
-    text = r"\[ \log 2 = 0.693 \] \[ \log 2 = 0.694 \] \[ 2 \cdot 0.693 = \log 4 \] \[ e^{-9} \approx 1.2 \times 10^{-4} \]"
+    text = r"""
+        \[ \log 2 = 0.693 \] \[ \log 2 = 0.694 \]
+        \[ 2 \cdot 0.693 = \log 4 \] \[ e^{-9} \approx 1.2 \times 10^{-4} \]"""
     assert statuses(ASSUMED + text) == "proved refuted unknown proved"
 
 
@@ -108,7 +110,8 @@ def test_declared_functions_and_random_variables(statuses):
         % symcons: assume X \sim N(\mu, \sigma^2), K \sim Poisson(\lambda), \sigma > 0
         % symcons: independent X, K
         \[ f(x+y) = f(x) + f(y) \] \[ \frac{d}{dx} f(x)^2 = 2 f(x) f'(x) \]
-        \[ \mathbb{E}[X^2] = \mu^2 + \sigma^2 \] \[ \mathrm{Var}(X + K) = \sigma^2 + \lambda \] \[ \mathbb{E}[K^2] = \lambda^2 \]
+        \[ \mathbb{E}[X^2] = \mu^2 + \sigma^2 \] \[ \mathrm{Var}(X + K) = \sigma^2 + \lambda \]
+        \[ \mathbb{E}[K^2] = \lambda^2 \]
     """
     assert statuses(text) == "refuted derived derived derived refuted"
 

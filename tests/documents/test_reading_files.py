@@ -145,12 +145,10 @@ def test_missing_files_and_empty_folders_are_refused(tmp_path):
         check(tmp_path)
 
 
-PIECES = (
-    r"""\[ \] $$ $ \begin{align} \end{align} \\ & = = := < x y 2 + - ^ _ { } ( ) | , . \quad \text{if} \text \overset
-    \frac \sum_i \int \left \right \def \newcommand \let \a #1 [1] \iffalse \fi % \Rightarrow \sim \in \begin{matrix} f(x)
-    \top \not ` <!-- -->""".split()
-    + ["\n", "\n% symcons: assume ", "\n% symcons: let ", "\n% symcons: skip\n"]
-)
+WORDS = r"""\[ \] $$ $ \begin{align} \end{align} \\ & = = := < x y 2 + - ^ _ { } ( ) | , . \quad \text{if} \text
+    \overset \frac \sum_i \int \left \right \def \newcommand \let \a #1 [1] \iffalse \fi % \Rightarrow \sim \in
+    \begin{matrix} f(x) \top \not ` <!-- -->"""
+PIECES = [*WORDS.split(), "\n", "\n% symcons: assume ", "\n% symcons: let ", "\n% symcons: skip\n"]
 
 
 @settings(max_examples=500)

@@ -102,13 +102,14 @@ def test_what_is_ambiguous_or_unknown_is_refused_with_its_cause(source, cause):
         from_latex(source)
 
 
-PIECES = r"""x n i d e f E T 0 1 2 . + - / ^ _ ' ! , ; = & | ( ) [ ] { } { } \{ \} \\ \, \frac \sqrt \sum \prod \int \lim \to
-    \infty \log \exp \max \left \right \big \bar \hat \mathrm \text \operatorname \partial \binom \over \choose \le \in
-    \Gamma \psi \pi \cdot \begin{cases} \end{cases} \rm \lvert \rvert \langle \rangle \underbrace ² ٣ _{i=1}^n dx""".split()
+PIECES = r"""x n i d e f E T 0 1 2 . + - / ^ _ ' ! , ; = & | ( ) [ ] { } { } \{ \} \\ \, \frac \sqrt \sum \prod \int
+    \lim \to \infty \log \exp \max \left \right \big \bar \hat \mathrm \text \operatorname \partial \binom \over
+    \choose \le \in \Gamma \psi \pi \cdot \begin{cases} \end{cases} \rm \lvert \rvert \langle \rangle \underbrace
+    ² ٣ _{i=1}^n dx"""
 
 
 @settings(max_examples=1500)
-@given(st.lists(st.sampled_from(PIECES), max_size=12).map(" ".join) | st.text(max_size=12))
+@given(st.lists(st.sampled_from(PIECES.split()), max_size=12).map(" ".join) | st.text(max_size=12))
 def test_any_text_is_read_or_refused(source):
     try:
         assert isinstance(from_latex(source), sympy.Basic)

@@ -16,7 +16,7 @@ from symcons.notation.latex_reading import read_latex
 from symcons.notation.reading import as_term
 from symcons.notation.typesetting import latex, math
 
-NAMES = "x n p f h theta_0 sigma Xbar_n thetahat pprime mustar RSS x_ij lambda a_post".split()
+NAMES = ["x", "n", "p", "f", "K", "theta_0", "sigma", "Xbar_n", "thetahat", "pprime", "mustar", "RSS", "x_ij", "a_post"]
 UNARY = [name for name, function in FUNCTIONS.items() if function.arity == 1]
 BINARY = ["+", "*", "/", "**", "+", "*", "/", "**", "binomial", "beta", "Min", "Max"]
 leaves = st.one_of(
