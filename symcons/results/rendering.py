@@ -4,14 +4,16 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from symcons.notation.symbols import RELATION_SIGNS, escape
+from symcons.notation.symbols import escape
+from symcons.results.alignment import aligned
 from symcons.results.blocks import Block, Display, Heading, Inline, Items, Paragraph, Row, Table
 
 WIDTH = 100
-PAGE_WIDTH = 78  # about how many characters of mathematics fit on a line of LaTeX
 PREAMBLE = r"""\documentclass{article}
 \usepackage{amsmath,amssymb}
 \usepackage[margin=1in]{geometry}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{0.5em}
 \allowdisplaybreaks
 """
 UNBROKEN_SPACE = "\N{NO-BREAK SPACE}"
@@ -89,7 +91,7 @@ def _latex(block: Block) -> str:
         case Paragraph(parts=parts, lead=lead):
             return rf"\medskip\noindent\textbf{{{escape(lead)}}} " * bool(lead) + "".join(map(_tex, parts))
         case Display(rows):
-            return _environment("align*", _aligned(rows))
+            return _environment("align*", aligned(rows))
         case Table(header, cells):
             first, *rest = ("{}" + " & ".join(map(_tex, row)) + r" \\" for row in (header, *cells))
             table = _environment("tabular", "\n".join([first, r"\hline", *rest]), f"{{{'l' * len(header)}}}")
@@ -97,36 +99,6 @@ def _latex(block: Block) -> str:
         case Items(items, numbered):
             body = "\n".join(r"\item{} " + as_latex(item) for item in items)
             return _environment("enumerate" if numbered else "itemize", body)
-
-
-def _printed_width(latex: str) -> int:
-    """A rough count of the characters that a formula takes across the page."""
-    latex = re.sub(r"\\(left|right|mathrm|operatorname|text|[,;!])|\s", "", latex)
-    latex = re.sub(r"\\(?!frac)(log|exp|sqrt|[A-Za-z]+)", lambda m: "xxx" if m[1] in ("log", "exp") else "x", latex)
-    innermost = re.compile(r"\\frac\{([^{}]*)\}\{([^{}]*)\}|(?<!\\frac)(?<!\})\{([^{}]*)\}")
-    while innermost.search(latex):
-        latex = innermost.sub(lambda m: max(m.groups(""), key=len), latex)
-    return len(re.sub(r"[_^{}]", "", latex)) + len(re.findall("[-+=]", latex))
-
-
-def _aligned(rows: Sequence[Row]) -> str:
-    """Reasons stand in a column beside the rows where the page has room, and below each row where it has not."""
-    left = max(_printed_width(row.left.latex) if row.left else 0 for row in rows)
-    right = max(_printed_width(row.right.latex) for row in rows)
-    stacked = left + right > PAGE_WIDTH and left > 8
-    beside = left + right + max(len(row.reason) for row in rows) <= PAGE_WIDTH
-    lines = []
-    for row in rows:
-        side = row.left.latex if row.left else ""
-        start = f"&{side} \\\\\n&\\quad " if stacked and side else r"&\quad " if stacked else f"{side} &".lstrip()
-        line = f"{start}{RELATION_SIGNS.get(row.op, row.op)} {row.right.latex}"
-        if row.reason and beside:
-            line += rf" && \text{{{escape(row.reason)}}}"
-        elif row.reason:
-            for piece in textwrap.wrap(row.reason, max(PAGE_WIDTH - left * (not stacked), 40)):
-                line += f" \\\\\n&\\qquad \\text{{{escape(piece)}}}"
-        lines.append(line)
-    return " \\\\\n".join(lines)
 
 
 def as_markdown(blocks: Sequence[Block]) -> str:
@@ -146,7 +118,7 @@ def _markdown(block: Block) -> str:
         case Paragraph(parts=parts, lead=lead):
             return f"**{_marked(lead)}** " * bool(lead) + "".join(map(_marked, parts))
         case Display(rows):
-            return f"$$\n{_environment('aligned', _aligned(rows))}\n$$"
+            return f"$$\n{_environment('aligned', aligned(rows))}\n$$"
         case Table(header, cells):
             first, *rest = (f"| {' | '.join(map(_marked, row))} |" for row in (header, *cells))
             return "\n".join([first, "|" + "---|" * len(header), *rest])

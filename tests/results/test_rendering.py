@@ -26,3 +26,9 @@ def test_a_chain_is_aligned_at_its_relations():
     chain = [Display([Row(math("f"), "<=", math("g"), "why"), Row(None, "==", math("h"))])]
     assert as_text(chain) == "  f <= g    [why]\n    = h"
     assert as_latex(chain) == "\\begin{align*}\nf &\\le g && \\text{why} \\\\\n&= h\n\\end{align*}"
+
+
+def test_a_long_formula_is_broken_to_fit_the_page(pdflatex):
+    long = math(" + ".join(f"a{k}*log(1/x + {k})" for k in range(20)))
+    page = as_latex([Display([Row(long, "<=", long, "a reason"), Row(None, "==", math("y"))])], standalone=True)
+    assert "Overfull" not in pdflatex(page)
