@@ -22,12 +22,14 @@ def location(
     """The posterior of a location, with a Dirichlet process prior on the law of the errors."""
     from symcons.bayes.beyond.location import location_posterior
     from symcons.bayes.data.table import read_column
-    from symcons.plots import beyond, style
+    from symcons.plots.style import check_target
 
     if plot:
-        style.check_target(plot)
+        check_target(plot)
     posterior = location_posterior(read_column(data, column).values, base, prior, concentration, symmetrised)
     if plot:
+        from symcons.plots import beyond
+
         with replacing(plot) as draft:
             beyond.location_figure(posterior).savefig(draft)
     emit(posterior, form, standalone)

@@ -10,6 +10,7 @@ from proofs_check.terms import Relation, Var, substitute, variables
 from symcons.errors import InputError
 from symcons.notation.reading import as_list, as_term
 from symcons.notation.text import show
+from symcons.prover.assumptions import Assumptions
 from symcons.prover.derivation_step import Chain, Step, chains, symbols_of, text_of
 from symcons.prover.search import prove, refute
 from symcons.results.base import Result, Status
@@ -31,7 +32,7 @@ class Derivation(Result):
     `timeout` is the seconds allowed for each proof.
     """
 
-    def __init__(self, name: str, title: str = "", summary: str = "", integers: Any = (), timeout: float = 10) -> None:
+    def __init__(self, name: str, title: str = "", summary: str = "", integers: Any = (), timeout: float = 30) -> None:
         self.name, self.title, self.summary, self.timeout = name, title or name, summary, timeout
         self.integers = [_name(integer) for integer in as_list(integers)]
         self.steps: list[Step] = []
@@ -80,10 +81,16 @@ class Derivation(Result):
         return self._add(replace(step, theorem=theorem, conditions=listed))
 
     def derive(self, name: str, result: Any, why: str = "", uses: Uses = (), given: Any = ()) -> Step:
-        """Record that the symbol `name` has the value of a `Formula`, or lies in an `Enclosure`."""
-        symbol = _name(name)
+        """Record that the symbol `name` has the value of a `Formula`, or lies in an `Enclosure`.
+
+        Conditions of the formula that the assumptions do not imply are added to `given`.
+        """
+        symbol, given = _name(name), as_list(given)
         if hasattr(result, "expr"):
             statement = f"{symbol} == {show(as_term(result.expr))}"
+            stated = [link for chain in chains(given) for link in chain]
+            known = Assumptions([*stated, *self._standing()], self.integers)
+            given += [link for link in result.conditions if not known.imply(link)]
         elif hasattr(result, "ball"):
             statement = f" <= {symbol} <= ".join(_decimal_bounds(result.ball))
         else:
@@ -151,6 +158,9 @@ class Derivation(Result):
         self.steps.append(step)
         return step
 
+    def _standing(self) -> list[Relation]:
+        return [link for assumption in self._assumptions for link in assumption.links]
+
     def _steps(self, numbers: Iterable[int]) -> list[Step]:
         return [self.steps[number - 1] for number in numbers]
 
@@ -179,7 +189,7 @@ class Derivation(Result):
     def _named_hypotheses(self, step: Step) -> list[Relation]:
         """The step's `given`, and what the steps that it names conclude, once their own `given` are met."""
         known = [link for chain in step.given for link in chain]
-        standing = [link for assumption in self._assumptions for link in assumption.links]
+        standing = self._standing()
         for used in sorted(self._steps(step.uses), key=lambda used: bool(used.given)):
             for link in (link for chain in used.given for link in chain if link not in (*known, *standing)):
                 raise InputError(

@@ -1,6 +1,5 @@
 """Both conditions of Schwartz's theorem, for Bernoulli data and any prior."""
 
-from symcons.calculus.divergences import kl
 from symcons.prover.derivation import Derivation
 
 
@@ -15,10 +14,9 @@ def derivation() -> Derivation:
     d.let("Xbar", "the sample mean", latex=r"\bar X_n")
     d.let("error", "either error of the test that rejects when `Abs(Xbar - theta0) >= eps/2`", latex="e_n")
     d.let("W", "the posterior mass where `Abs(theta - theta0) >= eps`", latex=r"\Pi_n(U^c)")
-    inside = ["0 < theta0 < 1", "0 < theta < 1"]
-    d.assume(*inside, "eps > 0", "n >= 1")
+    d.assume("0 < theta0 < 1", "0 < theta < 1", "eps > 0", "n >= 1")
     prior = d.assume(why="Each interval around `theta0` has prior mass.")
-    divergence = d.derive("K", kl("Bernoulli(p=theta0)", "Bernoulli(p=theta)", given=inside))
+    divergence = d.define("K", "theta0*log(theta0/theta) + (1 - theta0)*log((1 - theta0)/(1 - theta))")
     quadratic = d.claim(
         "K <= (theta - theta0)^2/(theta*(1 - theta))", why="The divergence is small near the truth.", uses=divergence
     )
@@ -48,7 +46,12 @@ def derivation() -> Derivation:
         conditions=["Kullback-Leibler support", "tests with exponentially small errors"],
         uses=[support, tests],
     )
-    d.claim("W <= exp(-n*eps^2/8)", uses=schwartz)
+    d.claim("W <= exp(-n*eps^2/8)", why="The posterior is consistent, at an exponential rate.", uses=schwartz)
+    d.claim(
+        "769 < 8*log((1 + sqrt(5))/2)/(eps^2/2) < 770",
+        why="At this radius the theorem's last step holds from `n = 770` on.",
+        given="eps == 0.1",
+    )
     d.claim(
         "K >= 2*(theta - theta0)^2",
         why="The true exponent is the least `K` outside `U`. By this, Pinsker's inequality, it is at least 16 times "

@@ -39,8 +39,8 @@ def derivation() -> Derivation:
     )
     constant = d.derive("c", bernstein_von_mises_constant(MODEL, PRIOR, "0.3"), uses=theorem)
     d.claim("0.232150 < 0.4/(3*sqrt(0.21))*sqrt(2/pi) < 0.232151", why="By hand it is `B*sqrt(2/pi)`.")
-    value = d.claim("0.232150 < c < 0.232151", uses=constant)
+    value = d.claim("0.232150 < c < 0.232151", why="The general formula agrees.", uses=constant)
     enclosure = bernstein_von_mises(posterior(MODEL, PRIOR, n=10_000, total=3000), digits=12)
     distance = d.derive("TV", enclosure, why="An enclosure, with no appeal to the limit.")
-    d.claim("Abs(sqrt(10000)*TV - c) < 0.001", uses=[value, distance])
+    d.claim("Abs(sqrt(10000)*TV - c) < 0.001", why="The limit is already close.", uses=[value, distance])
     return d

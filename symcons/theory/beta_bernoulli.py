@@ -39,8 +39,10 @@ def derivation() -> Derivation:
         why=f"Almost surely `{large[0]}` for all large `n`.",
         conditions="the observations are independent, with mean `theta0`",
     )
-    fading = d.claim(large[1], given="n >= 4*(a + b)/eps")
-    centred = d.claim("Abs(m - theta0) <= eps/2", uses=[shrinkage, strong_law], given=large)
+    fading = d.claim(large[1], why="From this `n` on, the pull is small.", given="n >= 4*(a + b)/eps")
+    centred = d.claim(
+        "Abs(m - theta0) <= eps/2", why="The triangle inequality.", uses=[shrinkage, strong_law], given=large
+    )
     chebyshev = d.cite(
         "Chebyshev's inequality",
         "W <= v/(eps/2)^2",

@@ -19,7 +19,7 @@ def derivation() -> Derivation:
     d.define("tau", "(a + 1 - b)/2", why="The level lies halfway.")
     d.define("k", "floor(n/m)", why="The number of whole blocks.")
     below = d.claim("tau - r0 >= (1 - a - b)/2 > 0", why="To err, the mean over blocks must stray this far.")
-    above = d.claim("r1 - tau >= (1 - a - b)/2")
+    above = d.claim("r1 - tau >= (1 - a - b)/2", why="Likewise under an alternative.")
     hoeffding = d.cite(
         "Hoeffding's inequality",
         "error <= exp(-2*k*((1 - a - b)/2)^2)",
@@ -27,8 +27,8 @@ def derivation() -> Derivation:
         uses=[below, above],
     )
     d.define("g", "(1 - a - b)^2/2")
-    per_block = d.claim("error <= exp(-g*k)", uses=hoeffding)
-    rate = d.claim("g/m > 0")
+    per_block = d.claim("error <= exp(-g*k)", why="Each block gains this exponent.", uses=hoeffding)
+    rate = d.claim("g/m > 0", why="This is the exponent for each observation.")
     blocks = d.claim("exp(-g*k) <= exp(g)*exp(-g/m*n)", why="Less than one block is left over.")
     d.claim("error <= exp(g)*exp(-g/m*n)", why="So `C = exp(g)` and `c = g/m` will do.", uses=[per_block, rate, blocks])
     return d

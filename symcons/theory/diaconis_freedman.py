@@ -35,8 +35,10 @@ def derivation() -> Derivation:
     d.claim("(1 + a^2)^2 > 4*a^2", why="The centre is then a worse fit.", uses=square, given="a > 1")
     limit = d.derive("t", location_limits(TRUTH, "Cauchy(0, 1)")[-1], why="A global search in ball arithmetic.")
     excess = d.derive("gap", expected_value("log(1 + x^2) - log(1 + (x - 1.71391)^2)", TRUTH))
-    located = d.claim("Abs(t - 1.71391) < 0.00001", uses=limit)
-    worse = d.claim("0.21303 < gap < 0.21305", uses=excess)
+    located = d.claim(
+        "Abs(t - 1.71391) < 0.00001", why="The limit points are inside the humps' inner edges.", uses=limit
+    )
+    worse = d.claim("0.21303 < gap < 0.21305", why="The centre fits worse by this much.", uses=excess)
     d.cite(
         "Berk's theorem",
         why="Without random signs, the posterior gathers near `t` and `-t`, and leaves the centre at an exponential "

@@ -34,7 +34,11 @@ def _martingale(d: Derivation) -> None:
         why="The same for the mean of a Beta law.",
     )
     variance = d.derive("V", doob("Bernoulli(p=theta)", "Beta(a, b)"))
-    decay = d.claim("V == a*b/((a + b)*(a + b + 1)*(a + b + n)) <= 1/(4*n)", uses=variance)
+    decay = d.claim(
+        "V == a*b/((a + b)*(a + b + 1)*(a + b + n)) <= 1/(4*n)",
+        why="It vanishes, whatever the prior's parameters.",
+        uses=variance,
+    )
     d.cite(
         "Doob's theorem",
         why="The martingale converges. In this model the vanishing variance shows that its limit is a point mass at "

@@ -45,9 +45,11 @@ def derivation() -> Derivation:
         given=near,
     )
     first = d.claim("(1 - 2/y)^n <= exp(-sqrt(n)/4)", why="Some power of 2 lies in this range.", given=near)
-    second = d.claim("2^(n + 1)*2^(-y^2)/((1 - 1/y)^n*w) <= 2^(-12*n)", given=near)
-    total = d.claim("W <= exp(-sqrt(n)/4) + 2^(-12*n)", uses=[split, first, second], given=near)
-    summable = d.claim("exp(-sqrt(n)/4) <= 1250/n^2")
+    second = d.claim(
+        "2^(n + 1)*2^(-y^2)/((1 - 1/y)^n*w) <= 2^(-12*n)", why="The weight outweighs the likelihood ratio.", given=near
+    )
+    total = d.claim("W <= exp(-sqrt(n)/4) + 2^(-12*n)", why="Add the two.", uses=[split, first, second], given=near)
+    summable = d.claim("exp(-sqrt(n)/4) <= 1250/n^2", why="So the first term has a finite sum, like the second.")
     d.cite(
         "the Borel-Cantelli lemma",
         why="The expected masses have a finite sum, so almost surely the posterior mass of `Q` tends to 1.",

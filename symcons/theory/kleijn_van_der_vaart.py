@@ -27,10 +27,10 @@ def derivation() -> Derivation:
     mean = d.derive("m", expectation("2^s*exp(-2*s*x)", TRUTH, given="0 <= s <= 1"))
     d.claim("m > 1.15", why="The ratio itself is no supermartingale.", uses=mean, given="s == 1")
     d.claim("m >= 0.9706", why="No power does much better than the one below.", uses=mean)
-    reached = d.claim("m < exp(-0.0298)", uses=mean, given="s == 0.22")
+    reached = d.claim("m < exp(-0.0298)", why="This power has a mean below 1.", uses=mean, given="s == 0.22")
     test = projection_test("Exponential(rate=t)", "Exponential(rate=1)", TRUTH, against=4)
     least = d.derive("rho", test.exponent, why="The same minimum, by integration in ball arithmetic.")
-    d.claim("Abs(rho - sqrt(E*log(2)/2)) < 10^(-9)", uses=least)
+    d.claim("Abs(rho - sqrt(E*log(2)/2)) < 10^(-9)", why="It agrees with the closed form's minimum.", uses=least)
     markov = d.cite(
         "Markov's inequality",
         "P <= exp(-0.0298*n)",

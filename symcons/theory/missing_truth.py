@@ -22,9 +22,9 @@ def derivation() -> Derivation:
     d.define("K_near", _divergence("0.2"))
     d.define("K_far", _divergence("0.5"))
     d.claim("0.0281 < K_near < 0.0282", why="This is positive, so Lemma 1 does not apply.")
-    d.claim("0.0822 < K_far < 0.0823")
+    d.claim("0.0822 < K_far < 0.0823", why="The other end of the gap fits worse.")
     near = d.claim("K > K_near", why="On each piece the divergence is least at the inner end.", given="t < 0.2")
-    far = d.claim("K >= K_far", given="t >= 0.5")
+    far = d.claim("K >= K_far", why="Likewise on the far piece.", given="t >= 0.5")
     strong_law = d.cite(
         "the strong law of large numbers",
         "0.2 < x < 0.5",

@@ -41,9 +41,9 @@ def derivation() -> Derivation:
         "P2 <= mean/exp(-c*n/2)",
         conditions="`phi` and `(1 - phi)*N` are nonnegative",
     )
-    first = d.claim("P1 <= C*exp(-c*n/2)", uses=markov)
-    numerator = d.claim("mean <= C*exp(-c*n)", uses=fubini)
-    second = d.claim("P2 <= C*exp(-c*n/2)", uses=[markov, numerator])
+    first = d.claim("P1 <= C*exp(-c*n/2)", why="The test is rarely large.", uses=markov)
+    numerator = d.claim("mean <= C*exp(-c*n)", why="The numerator is small on average.", uses=fubini)
+    second = d.claim("P2 <= C*exp(-c*n/2)", why="So it is rarely large.", uses=[markov, numerator])
     summable = d.claim("0 < exp(-c/2) < 1", why="Both bounds are terms of a geometric series with this ratio.")
     eventually = d.cite(
         "the Borel-Cantelli lemma",
@@ -60,8 +60,8 @@ def derivation() -> Derivation:
         conditions="Kullback-Leibler support",
         uses=support,
     )
-    ratio = d.claim("(1 - phi)*N/D <= exp(-3*c*n/8)", uses=[eventually, evidence])
-    total = d.claim("W <= exp(-c*n/2) + exp(-3*c*n/8)", uses=[split, eventually, ratio])
+    ratio = d.claim("(1 - phi)*N/D <= exp(-3*c*n/8)", why="Divide the two bounds.", uses=[eventually, evidence])
+    total = d.claim("W <= exp(-c*n/2) + exp(-3*c*n/8)", why="Add the test's share.", uses=[split, eventually, ratio])
 
     absorbed = d.claim(
         "exp(-c*n/2) + exp(-3*c*n/8) <= exp(-c*n/4)",

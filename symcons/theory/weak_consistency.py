@@ -8,7 +8,7 @@ def derivation() -> Derivation:
         "weak-consistency",
         "Weak consistency",
         "A weak neighbourhood `U` holds the laws under which each of `m` bounded continuous functions has a mean "
-        "within `eps` of its true mean. Such a set always has tests, so Kullback-Leibler support is all that is needed.",
+        "within `eps` of its true mean. Such a set always has tests, so Kullback-Leibler support is enough.",
         integers=["m", "n"],
     )
     d.assume("n >= 1", "eps > 0")
@@ -47,6 +47,7 @@ def _tests(d: Derivation) -> None:
 def _dirichlet_process(d: Derivation) -> None:
     d.let("G", "the mass of a set `A` under the base of a Dirichlet process with concentration `M`", latex="G(A)")
     d.let("N", "the number of observations in `A`", latex="N_n(A)")
+    d.let("mean", "the posterior mean of the mass of `A`", latex="m_n(A)")
     d.let("W", "the posterior chance that the mass of `A` is `eps` or more from its true value `P0`", latex="W_n")
     d.assume("M > 0", "0 <= G <= 1", "0 <= N <= n", why="A Dirichlet process is not dominated, so argue directly.")
     conjugacy = d.cite(
@@ -55,7 +56,7 @@ def _dirichlet_process(d: Derivation) -> None:
         why="The mass of `A` has a Beta posterior, whose parameters add up to `M + n`.",
         conditions="`A` is measurable",
     )
-    pull = d.claim("Abs(mean - N/n) <= M/(M + n)", uses=conjugacy)
+    pull = d.claim("Abs(mean - N/n) <= M/(M + n)", why="The prior's pull fades.", uses=conjugacy)
     large = ["Abs(N/n - P0) <= eps/4", "M/(M + n) <= eps/4"]
     centred = d.claim(
         "Abs(mean - P0) <= eps/2", why="By the strong law this applies for all large `n`.", uses=pull, given=large
@@ -67,4 +68,4 @@ def _dirichlet_process(d: Derivation) -> None:
         uses=[conjugacy, centred],
         given=large,
     )
-    d.claim("W <= 2*exp(-n*eps^2/2)", uses=tail, given=large)
+    d.claim("W <= 2*exp(-n*eps^2/2)", why="The mass of each set is consistent.", uses=tail, given=large)

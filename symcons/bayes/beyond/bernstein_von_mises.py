@@ -29,6 +29,7 @@ from symcons.results.enclosure import Enclosure
 from symcons.results.formula import Formula
 from symcons.results.prose import paragraph
 
+HALF_MEAN = Math("E|A*z + B*z^3|/2", r"\tfrac{1}{2} \mathrm{E}\lvert A z + B z^3 \rvert")
 LIMIT = Math("lim sqrt(n)*TV", r"\lim_{n \to \infty} \sqrt{n}\, \mathrm{TV}_n")
 
 
@@ -72,7 +73,8 @@ def normal_approximation(posterior: Any, digits: int = 30) -> NormalApproximatio
     if not isinstance(n, int) or n < 1:
         raise InputError("a maximum-likelihood estimate needs at least one observation")
     _check_regular(posterior.model, posterior.prior)
-    likelihood, moments = MaximumLikelihood(posterior), []
+    likelihood = MaximumLikelihood(posterior)
+    moments: list[arb] = []
 
     def compute(goal: int) -> arb:
         goal += n.bit_length() + 4  # the distance may be as small as 1/n
@@ -117,8 +119,8 @@ def bernstein_von_mises_constant(model: Any, prior: Any, at: Any, given: Any = (
     steps = [
         Row(math("A"), "==", math(sd * tilt), "the prior's log slope, in standard units"),
         Row(math("B"), "==", math(sd * skew), "the cubic term of the log-likelihood"),
-        Row(LIMIT, "==", Math("E|A*z + B*z^3|/2", r"\tfrac{1}{2} \mathrm{E}\lvert A z + B z^3 \rvert"), "z is standard normal"),
-    ]  # fmt: skip
+        Row(LIMIT, "==", HALF_MEAN, "z is standard normal"),
+    ]
     return Formula(_half_mean_size(tilt, skew, sd), steps, LIMIT, hypotheses)
 
 

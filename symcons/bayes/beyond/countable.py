@@ -35,7 +35,7 @@ from symcons.numerics.reals import larger, real
 from symcons.numerics.refinement import goal_bits
 from symcons.prover.search import prove
 from symcons.results.base import Result, Status
-from symcons.results.blocks import Block, Table
+from symcons.results.blocks import Block, Inline, Table
 from symcons.results.enclosure import Enclosure
 from symcons.results.prose import paragraph
 from symcons.results.verdict import Verdict
@@ -76,7 +76,7 @@ class CountablePrior:
         weight = Relation(self.weights.density_at(Var(self.index)), ">=", lift(0))
         for link in about_symbols(*self.model.constraints, *[weight] * (not self.weights.normalised)):
             if (verdict := self._at_every_index(link)).status != Status.PROVED:
-                if verdict.status == Status.REFUTED:
+                if verdict.witness:
                     raise InputError(
                         f"{show(link)} is needed, and fails at {self.index} = {verdict.witness[self.index]}"
                     )
@@ -128,7 +128,7 @@ class CountablePosterior(Result):
             return Enclosure.from_ball(self.prior.joint(index, self.counts) / self.evidence, self.family.digits)
 
     def blocks(self) -> list[Block]:
-        rows = [[f"{self.prior.index} = {k}", self.weight(k).math(6)] for k in self.heaviest]
+        rows: list[list[Inline]] = [[f"{self.prior.index} = {k}", self.weight(k).math(6)] for k in self.heaviest]
         if self.prior.rest is not None:
             rows += [[f"every {self.prior.index}", self.family.math(6)], [self.prior.rest.math(), self.rest.math(6)]]
         lead = paragraph(
@@ -183,5 +183,5 @@ def _posterior(
     if not (evidence := family + rest) > 0:
         raise InputError("the data are impossible under every law of the prior, so there is no posterior")
     heaviest = sorted((k for k in joints if joints[k] > 0), key=lambda k: joints[k].mid(), reverse=True)[:SHOWN]
-    masses = (Enclosure.from_ball(part / evidence, digits) for part in (family, rest))
-    return CountablePosterior(prior, counts, evidence, *masses, tuple(sorted(heaviest)))
+    numbered, other = (Enclosure.from_ball(part / evidence, digits) for part in (family, rest))
+    return CountablePosterior(prior, counts, evidence, numbered, other, tuple(sorted(heaviest)))

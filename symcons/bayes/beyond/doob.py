@@ -8,7 +8,7 @@ import sympy
 
 from proofs_check.terms import Num, Relation, Var, lift, variables
 from symcons.bayes.beyond.inputs import about_symbols, observations, relations, scalar_law, whole
-from symcons.bayes.posterior_prior import parameter_of
+from symcons.bayes.posterior_prior import check_prior, parameter_of
 from symcons.calculus.expectations import expectation
 from symcons.calculus.exponential_family import exponential_family
 from symcons.distributions.laws import Distribution, Scalar, Typed
@@ -73,6 +73,7 @@ def doob(model: Any, prior: Any, given: Any = (), parameter: str | None = None) 
     """
     model, prior = distribution(model), scalar_law(prior, "prior", discrete=False)
     name = parameter_of(model, parameter).name
+    check_prior(model, prior, Var(name))
     if clash := {"n", "S", name} & prior.symbols or {"n", "S"} & model.symbols:
         raise InputError(f"{min(clash)} has another meaning here; give that parameter another name")
     fixed = [link for link in model.constraints if name not in variables(link.left, link.right)]

@@ -59,7 +59,7 @@ class FreedmanPrior(Result):
         for k in range(self.prior.first, self.prior.first + MAX_CUT):
             with precision(BITS + GUARD_BITS + 2 * (k - self.prior.first) + size.bit_length()):
                 short = below**size
-                if short > best:
+                if short > best or short > 0.99:
                     break
                 goal = BITS + size.bit_length()
                 below = signed_total(truth.times(lift(1), high=exact(k)), goal) / signed_total(truth, goal)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from proofs_check.terms import Relation, lift
-from symcons.errors import Undecided
+from symcons.errors import InputError, Undecided
 from symcons.notation.symbolic import from_sympy
 from symcons.notation.text import show
 from symcons.prover.assumptions import Assumptions
@@ -133,7 +133,7 @@ class Growth:
     def _power(self, base: Any, exponent: Any) -> tuple[int, list[Monomial]]:
         sign, terms = self.magnitude(base)
         if sign < 0 and not exponent.is_Integer:
-            raise Undecided(f"{_shown(base)} is negative for small eps, so it has no power {_shown(exponent)}")
+            raise InputError(f"{_shown(base)} is negative for small eps, so it has no power {_shown(exponent)}")
         leader = self._leader(base, terms)
         if len(terms) > 1 and self.sign(exponent) != -1:
             self.large += [(term.slack * term.expr, leader.slack * leader.expr) for term in terms if term != leader]
@@ -147,7 +147,9 @@ class Growth:
         sign, terms = self.magnitude(argument)
         self.large, leader = outer, self._leader(argument, terms)
         direction = self.compare(leader, Monomial(sympy.S.One))
-        if sign < 0 or direction is None:
+        if sign < 0:
+            raise InputError(f"{_shown(argument)} is negative for small eps, so it has no logarithm")
+        if direction is None:
             raise Undecided(f"the size of log({_shown(argument)}) for small eps is not decided by the hypotheses")
         if direction == 0:
             gap = argument - 1 if leader.coefficient == 1 else sympy.log(leader.coefficient)
@@ -156,6 +158,8 @@ class Growth:
         growing = argument**direction
         of_eps, of_n, of_log, _ = leader.raised(direction).powers
         place, power = (2, of_n + of_eps * (self.sign(of_eps) == 1)) if (of_eps, of_n) != (0, 0) else (3, of_log)
+        if self.sign(power) != 1:
+            raise Undecided(f"log({_shown(argument)}) was not reduced to a logarithm of n, or to its logarithm")
         is_within = self.sign(of_eps) == 1 or growing == SCALES[place - 1] ** power
         slack = sympy.Integer(1 if is_within else 2)
         self.large += [(sympy.S.One, growing), (growing, SCALES[place - 1] ** (slack * power))]

@@ -16,7 +16,7 @@ from proofs_check.balls import ball, precision
 from proofs_check.terms import call
 from symcons.bayes.beyond.inputs import DIGITS, decimal, numeric_law, observations, positive, scalar_law, whole
 from symcons.distributions.laws import Scalar
-from symcons.errors import InputError, Undecided
+from symcons.errors import InputError
 from symcons.notation.reading import as_list
 from symcons.numerics.integrals import signed_total
 from symcons.numerics.measures import Kind, Measure, Part, measure_of
@@ -54,15 +54,14 @@ class CoverTest(Result):
             return Enclosure(sum(each), DIGITS), Enclosure(reduce(arb.max, each), DIGITS)
 
     def rejects(self, data: Any) -> bool:
+        """Whether some ball's nearest point is likelier than the truth, by more than the 25th digit."""
         counts = observations(data)
         true = {value: density(self.truth, value).ball for value in counts}
         if any(height.is_zero() for height in true.values()):
             return True
         with precision(WORKING_BITS):
             ratios = [self._root_ratio(centre, gap, true, counts) for centre, gap in zip(self.centres, self.gaps)]
-        if any(ratio > 1 for ratio in ratios) or all(ratio <= 1 for ratio in ratios):
-            return any(ratio > 1 for ratio in ratios)
-        raise Undecided("the likelihood ratio is 1, to 30 digits")
+        return any(ratio > 1 for ratio in ratios)
 
     def _root_ratio(self, centre: Scalar, gap: arb, true: dict[Fraction, arb], counts: Counter[Fraction]) -> arb:
         """The root of the likelihood ratio of the ball's nearest point to the truth."""

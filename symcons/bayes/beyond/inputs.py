@@ -83,7 +83,7 @@ def average(term: Term, law: Distribution, bits: int) -> arb:
     return signed_total(measure_of(law).normalising().times(term), bits)
 
 
-def exact(value: Fraction | int) -> Real:
+def exact(value: Term | Fraction | int) -> Real:
     return real(as_term(value))
 
 

@@ -180,7 +180,7 @@ def _atoms(
     for low, high in combinations(sorted(counts), 2):
         middle, first, second = (low + high) / 2, counts[low], counts[high]
         orders = (first + second - 1) * math.comb(first + second - 2, first - 1)
-        (height,), (fresh,) = likelihood(ball(middle)) or (), base(ball(high - middle)) or ()
+        height, fresh = likelihood.weighted_sum([ball(middle)], [1]), base.weighted_sum([ball(high - middle)], [1])
         if not (density := prior.density(exact(middle), weights)).is_zero():
             yield middle, density * height * orders * scale / (4 * fresh)
 

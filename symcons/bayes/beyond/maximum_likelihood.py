@@ -11,9 +11,10 @@ from flint import arb, ctx
 
 from proofs_check.balls import ball, precision
 from proofs_check.terms import App, Term, Var, call, substitute, subterms, variables
+from symcons.bayes.attempts import BITS
 from symcons.bayes.beyond.inputs import average
 from symcons.bayes.posterior import Posterior
-from symcons.bayes.projection.points import BITS, Point
+from symcons.bayes.projection.points import Point
 from symcons.bayes.projection.ranges import WHOLE, Bounded, Range
 from symcons.bayes.projection.risk import ClosedRisk
 from symcons.bayes.projection.search import Objective, minima

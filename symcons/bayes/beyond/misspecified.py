@@ -8,9 +8,9 @@ from flint import arb
 
 from proofs_check.balls import ball, precision
 from proofs_check.terms import App, Num, Term, call, substitute
+from symcons.bayes.attempts import BITS as SEARCH_BITS
 from symcons.bayes.beyond.inputs import as_data, decimal, numeric_law, observations, parameter_of, whole
 from symcons.bayes.projection.landscape import Landscape
-from symcons.bayes.projection.points import BITS as SEARCH_BITS
 from symcons.bayes.projection.points import Point
 from symcons.distributions.laws import Distribution, Scalar
 from symcons.distributions.reading import distribution
@@ -50,20 +50,22 @@ class ProjectionTest(Result):
     span: Span
 
     def bound(self, n: Any) -> Enclosure:
-        """An upper bound on the chance that `against` is at least as likely as the projection after `n` observations."""
+        """A bound on the chance that `against` is at least as likely as the projection after `n` observations."""
         with precision(WORKING_BITS):
             return Enclosure.from_ball(self.exponent.ball ** whole(n, "n"), 6)
 
     def rejects(self, data: Any) -> bool:
-        """Whether `against` is at least as likely as the projection."""
+        """Whether `against` is at least as likely as the projection, to the digits of the projection."""
         sample = as_data(observations(data))
+        if not sample.values:
+            raise InputError("the test needs at least one observation")
         if not all(map(self.span.holds, sample.values)):
             return False
         with precision(WORKING_BITS):
             total = value_of(App("total", (substitute(self.log_ratio, {X.name: sample}), sample)))
-        if not (total >= 0 or total < 0):
-            raise Undecided("the two likelihoods are undefined, or agree to the digits of the projection")
-        return bool(total >= 0)
+        if not total.is_finite():
+            raise InputError("each observation must have a positive density under both parameters")
+        return not total < 0
 
     def blocks(self) -> list[Block]:
         mean = "infinite" if self.mean_ratio is None else self.mean_ratio.math(6)

@@ -109,8 +109,8 @@ class RateProblem:
         self.growth = Growth(self.given)
         self.conditions = [self._entropy(cover), self._prior_mass(mass)]
         terms = [term for condition in self.conditions for term in condition.terms]
-        if all(self.growth.compare(term, ONE) == -1 for term in terms):
-            terms = [ONE]  # nothing is learnt faster than 1/sqrt(n)
+        if not any(self.growth.compare(term, ONE) in (0, 1) for term in terms):
+            terms.append(ONE)  # nothing is learnt faster than 1/sqrt(n)
         self.branches = self._slowest([self._branch(term) for term in terms if self.growth.compare(term, ONE) != -1])
 
     def _entropy(self, bound: Term) -> Condition:

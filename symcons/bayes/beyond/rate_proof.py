@@ -9,9 +9,9 @@ from typing import Any
 
 import sympy
 
-from proofs_check.terms import Relation, Var, lift
+from proofs_check.terms import Relation, Var, call, lift
 from symcons.bayes.beyond.growth import EPS, Monomial, N
-from symcons.bayes.beyond.rate_problem import Branch, Condition, RateProblem
+from symcons.bayes.beyond.rate_problem import Branch, Condition, RateProblem, plain
 from symcons.notation.symbolic import from_sympy
 from symcons.prover.derivation import Derivation
 from symcons.prover.derivation_step import Step
@@ -102,11 +102,13 @@ def _condition(d: Derivation, problem: RateProblem, condition: Condition, multip
     for term in condition.terms:
         if (branch := problem.branch_of(term)) and term.expr != condition.size:
             claim = _at_most(term.expr, _share(problem, term, multiples) * BUDGET)
-            steps.append(_once(d, claim, "", _raised(d, branch, multiples[branch])))
+            steps.append(_once(d, claim, "The leading term.", _raised(d, branch, multiples[branch])))
         elif branch:
             steps += _raised(d, branch, multiples[branch])
     allowed = constant(problem, condition, multiples) * BUDGET
-    met = _once(d, Relation(size, "<=", from_sympy(allowed)), "The entropy condition." * is_entropy, steps)
+    met = _once(
+        d, Relation(size, "<=", from_sympy(allowed)), "The entropy condition." if is_entropy else "Add up.", steps
+    )
     if not is_entropy:
         floor = Relation(condition.bound, ">=", from_sympy(sympy.exp(-allowed)))
         _once(d, floor, "The prior mass condition.", [large, met])
@@ -116,12 +118,8 @@ def _raised(d: Derivation, branch: Branch, multiple: Any) -> list[Step]:
     """A symbolic root is taken off first, which leaves the prover plain algebra."""
     if branch.root.is_Rational:
         return []
-    power = 2 + branch.term.powers[0]
-    return [
-        _once(
-            d,
-            Relation(Var("eps") ** from_sympy(power), ">=", from_sympy(multiple**power * branch.radicand.expr)),
-            "",
-            [],
-        )
-    ]
+    eps, power, radicand = Var("eps"), 2 + branch.term.powers[0], branch.radicand.expr
+    exponent = from_sympy(sympy.log(multiple) + branch.root * sympy.log(plain(radicand), evaluate=False))
+    logs = _once(d, Relation(call("log", eps), ">=", exponent), "Take logarithms.", [])
+    raised = Relation(eps ** from_sympy(power), ">=", from_sympy(multiple**power * radicand))
+    return [_once(d, raised, "Clear the root.", [logs])]

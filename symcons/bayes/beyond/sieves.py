@@ -9,7 +9,7 @@ import sympy
 from flint import arb
 
 from proofs_check.balls import enclose, precision
-from proofs_check.terms import Num, Relation, Term, Var, call, substitute
+from proofs_check.terms import Num, Relation, Term, Var, call, substitute, variables
 from symcons.bayes.beyond.growth import Growth, Monomial, minus_log
 from symcons.bayes.beyond.inputs import decimal, positive
 from symcons.bayes.beyond.rate_problem import bound_term, parameter_hypotheses, positive_form
@@ -169,7 +169,10 @@ def _eventually(name: str, claim: Relation, holds: bool | None, given: list[Rela
     """With parameters, any one start may be too early for some of their values, so one is tried."""
     if holds is False:
         return Eventually(name, claim, holds, LARGE, refute(claim, [*given, _beyond(LARGE)], timeout=timeout))
-    power = 0 if given else max((later for power, later in pairwise(POWERS) if not _is_true(claim, power)), default=0)
+    symbolic = variables(claim.left, claim.right) - {N.name}
+    power = (
+        0 if symbolic else max((later for power, later in pairwise(POWERS) if not _is_true(claim, power)), default=0)
+    )
     return Eventually(name, claim, holds, power, prove(claim, [*given, _beyond(power)], timeout=timeout))
 
 

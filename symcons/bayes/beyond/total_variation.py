@@ -75,7 +75,8 @@ class Comparison:
                 point = exact(fraction(ball_of(other) + side * gap))
             if compare(end, point) * side < 0:
                 break
-            beyond = mass_ball(self.method, *sorted((point, end), key=cmp_to_key(compare)), False, ROUGH_BITS)
+            start, stop = (point, end)[::side]
+            beyond = mass_ball(self.method, start, stop, False, ROUGH_BITS)
             if beyond < self.tolerance:
                 self.error += beyond
                 return point

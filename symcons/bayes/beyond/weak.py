@@ -10,7 +10,7 @@ from typing import Any
 from flint import arb
 
 from proofs_check.balls import ball, enclose, precision
-from proofs_check.terms import App, Num, Relation, Term, Var, substitute, subterms
+from proofs_check.terms import App, Num, Relation, Term, substitute, subterms
 from symcons.bayes.beyond.inputs import (
     DIGITS,
     as_data,
@@ -56,7 +56,7 @@ class Bounded:
 
 @dataclass(frozen=True, repr=False)
 class WeakTest(Result):
-    """Rejects when some sample mean is `eps/2` or more from its true mean. Errors are at most `constant*exp(-rate*n)`."""
+    """Rejects when some sample mean is `eps/2` or more off. Both errors are at most `constant*exp(-rate*n)`."""
 
     functions: tuple[Bounded, ...]
     eps: Fraction
@@ -77,6 +77,7 @@ class WeakTest(Result):
             return Enclosure(self.constant * miss, DIGITS), Enclosure(miss, DIGITS)
 
     def rejects(self, data: Any) -> bool:
+        """A sample mean that is on the threshold, to the digits of the true mean, rejects."""
         counts = observations(data)
         sample = as_data(counts)
         if not counts or compare(sample.values[0], self.space[0]) < 0 or compare(sample.values[-1], self.space[1]) > 0:
@@ -86,9 +87,7 @@ class WeakTest(Result):
             gaps = [
                 abs(value_of(total) / counts.total() - each.mean.ball) for total, each in zip(totals, self.functions)
             ]
-            if any(gap > ball(self.eps / 2) for gap in gaps) or all(gap < ball(self.eps / 2) for gap in gaps):
-                return any(gap > ball(self.eps / 2) for gap in gaps)
-        raise Undecided("a sample mean is on the test's threshold, to the digits of the true mean")
+            return not all(gap < ball(self.eps / 2) for gap in gaps)
 
     def blocks(self) -> list[Block]:
         rows = [[typeset(f.function), decimal(f.low), decimal(f.high), f.mean.math(6)] for f in self.functions]
@@ -97,7 +96,7 @@ class WeakTest(Result):
             paragraph(
                 "Reject when the sample mean of some function is ", decimal(self.eps / 2), " or more from its true "
                 "mean. By Hoeffding's inequality both errors are at most `C*exp(-c*n)`, with ",
-                Relation(Var("C"), "==", Num(Fraction(self.constant))), " and ", Relation(Var("c"), "==", Num(self.rate)),
+                f"`C = {self.constant}` and `c = {self.rate}`",
                 ", against every law from ", low, " to ", high, " under which a mean is ", decimal(self.eps),
                 " or more off. Given Kullback-Leibler support, the posterior mass of those laws is in the end at most "
                 "`exp(-c*n/4)`.",
@@ -184,9 +183,9 @@ def _proved_bound(
         verdict = prove(Relation(function, op, Num(bound := start + margin * step)), given, timeout=timeout / 5)
         if verdict.status == Status.PROVED:
             return bound, verdict
-    if verdict.status == Status.REFUTED:
+    if verdict.witness:
         raise InputError(
             f"a weak neighbourhood needs bounded continuous functions, and {show(function)} is undefined or very "
-            f"large at x = {verdict.witness['x']}"
+            f"large at x = {verdict.witness.get('x', 'every point')}"
         )
     raise Undecided(f"{show(function)} was not proved to be bounded")
