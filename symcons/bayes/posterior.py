@@ -30,7 +30,7 @@ from symcons.numerics.programs import X
 from symcons.numerics.reals import as_real, term_of
 from symcons.numerics.refinement import goal_bits, refine
 from symcons.numerics.separation import readable
-from symcons.results.blocks import Block, Paragraph
+from symcons.results.blocks import Block, Inline, Paragraph
 from symcons.results.enclosure import Enclosure
 
 
@@ -176,7 +176,7 @@ class GeneralPosterior(Posterior, Computed):
 
     def blocks(self) -> list[Block]:
         totals = self.update.totals
-        total = [" with total ", math(totals.total)] if self.update.observations is None else []
+        total: list[Inline] = [" with total ", math(totals.total)] if self.update.observations is None else []
         return [
             Paragraph(
                 "The posterior of ", math(Var(self.parameter)), " in ", self.model.math(), " under the prior ",
@@ -259,6 +259,10 @@ def posterior(
         likelihood = from_data(model, unknown, tally)
     update = Update(model, prior, likelihood, totals, observations)
     if law := conjugate(prior, likelihood):
+        try:
+            check_constraints(law)
+        except InputError as error:
+            raise InputError(f"prior times likelihood is not integrable: {error}") from None
         return ConjugatePosterior(law, update)
     if symbols := (model.symbols | prior.symbols | variables(totals.n, totals.total)) - {unknown.name}:
         raise InputError(f"the prior is not conjugate, so the posterior needs a value for {', '.join(sorted(symbols))}")

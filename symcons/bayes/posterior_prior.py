@@ -36,7 +36,7 @@ def _breaks(part: Part, slack: Term, strict: bool) -> bool:
     ends = [part.low]
     if part.kind is Kind.SERIES:
         ends = [end if isinstance(end, float) else fmpq(end) for end in Span(part.low, part.high).integers()]
-        if fault(slack, *ends, integers=True):
+        if fault(slack, ends[0], ends[1], integers=True):
             return True
     return any(
         compare(real(collected(slack, X, term_of(end))), fmpq(0)) < strict for end in ends if type(end) is not float

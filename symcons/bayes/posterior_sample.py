@@ -62,9 +62,10 @@ def category_counts(size: int, n: Any, total: Any, observations: tuple[Any, ...]
             raise InputError(f"the categories are 0 to {size - 1}, but an observation is {strays[0]}")
         found = dict(zip(map(int, data.values), data.counts))
         return tuple(lift(found.get(category, 0)) for category in range(size))
-    if isinstance(total, str) or not isinstance(total, Sized) or len(total) != size:
+    listed = isinstance(total, Iterable) and not isinstance(total, str)
+    counts = tuple(_count(count, "a count") for count in total) if listed else ()
+    if len(counts) != size:
         raise InputError(f"total must list the counts of the {size} categories")
-    counts = tuple(_count(count, "a count") for count in as_sequence(total))
     if not variables(*counts) and add(*counts) != _count(n, "n"):
         raise InputError(f"the counts sum to {show(add(*counts))}, not to n = {n}")
     return counts
@@ -84,7 +85,7 @@ def exact(value: Any) -> fmpq:
 def as_sequence(data: Any) -> tuple[Any, ...]:
     if isinstance(data, str | bytes | Mapping) or not isinstance(data, Iterable):
         raise InputError(f"data must be a list of numbers, not {type(data).__name__}")
-    if hasattr(data, "__len__") and len(data) > MAX_OBSERVATIONS:
+    if isinstance(data, Sized) and len(data) > MAX_OBSERVATIONS:
         raise InputError(f"data may hold {MAX_OBSERVATIONS:,} observations at most; pass n= and total= instead")
     return tuple(data.tolist() if hasattr(data, "tolist") else data)
 

@@ -10,7 +10,7 @@ from fractions import Fraction
 
 from proofs_check.terms import App, Num, Term, Var, lift
 
-ZERO, ONE, MINUS_ONE, HALF = map(lift, (0, 1, -1, Fraction(1, 2)))
+ZERO, ONE, MINUS_ONE, HALF = lift(0), lift(1), lift(-1), lift(Fraction(1, 2))
 PI = App("pi")
 MAX_FOLDED_BITS = 4096
 MAX_FOLDED_FACTORIAL = 32
@@ -65,7 +65,7 @@ def mul(*terms: Term) -> Term:
             base, exponent = base_and_exponent(factor)
             exponents.setdefault(base, []).append(exponent)
     merged = [power(base, each[0] if len(each) == 1 else add(*each)) for base, each in exponents.items()]
-    factors = []
+    factors: list[Term] = []
     for factor in [*merged, exp(add(*exponentials))] if exponentials else merged:
         number, rest = coefficient_and_rest(factor)
         coefficient *= number
@@ -244,6 +244,8 @@ def derivative(term: Term, variable: Var) -> Term | None:
         case App("besseli", (Num(order), argument)) if order >= 1 or not order:
             neighbours = (App("besseli", (Num(abs(order + step)), argument)) for step in (-1, 1))
             return mul(HALF, add(*neighbours), slopes[1])
+        case App("polygamma", (Num(order), argument)):
+            return mul(App("polygamma", (Num(order + 1), argument)), slopes[1])
         case App(head, (argument,)) if head in _SLOPES:
             return mul(_SLOPES[head](argument), slopes[0])
     return None
@@ -261,6 +263,8 @@ _SLOPES: dict[str, Callable[[Term], Term]] = {
     "atan": lambda a: div(ONE, add(ONE, mul(a, a))),
     "erf": lambda a: mul(lift(2), power(PI, lift(Fraction(-1, 2))), exp(mul(MINUS_ONE, a, a))),
     "erfc": lambda a: mul(lift(-2), power(PI, lift(Fraction(-1, 2))), exp(mul(MINUS_ONE, a, a))),
+    "gamma": lambda a: mul(App("gamma", (a,)), App("digamma", (a,))),
+    "trigamma": lambda a: App("polygamma", (lift(2), a)),
     "loggamma": lambda a: App("digamma", (a,)),
     "digamma": lambda a: App("trigamma", (a,)),
 }

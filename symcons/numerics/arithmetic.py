@@ -112,7 +112,7 @@ class Points(Arithmetic):
         match body.program.terms:
             case [App("logabs", (argument,))] if max(data.counts) == 1:
                 factors, values = Runner(Program([argument], body.program.inputs), self), self.observations(data)[0]
-                return lambda x: abs(math.prod(factors.column([x] * len(values), values))).log()
+                return lambda x: abs(math.prod(factors.column([x] * len(values), values), start=arb(1))).log()
         return super().total(body, data)
 
 
@@ -134,7 +134,7 @@ _MEROMORPHIC = "exp sin cos sinh cosh tanh erf erfc gamma digamma zeta"
 class Boxes(Arithmetic):
     """A finite result proves that the term is analytic on the box, which is symmetric about the real axis."""
 
-    functions = (
+    functions: dict[str, Any] = (
         {"+": operator.add, "*": operator.mul, "loggamma": _where(lambda z: z.real > 0, acb.lgamma)}
         | {name: getattr(acb, name) for name in _MEROMORPHIC.split()}
         | {name: _where(lambda z: abs(z.real) < 1, getattr(acb, name)) for name in ("asin", "acos", "atanh")}

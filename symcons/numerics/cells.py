@@ -21,7 +21,7 @@ class Unbounded(Imprecise):
     """No bound was found near a point. More precision may find one."""
 
     def __init__(self, place: arb, undefined: bool = False) -> None:
-        where = f"{float(place):.6g}".replace("inf", "oo")
+        where = f"{float(place) + 0:.6g}".replace("inf", "oo")
         super().__init__(f"the formula {'is undefined' if undefined else 'cannot be bounded'} near {where}")
 
 
@@ -37,13 +37,13 @@ class Cell(ABC):
         """Cells for the same part that come nearer to an error of scale * 2^-goal."""
 
 
-def cover(cells: Iterable[Cell], goal: int, scale: arb) -> list[Cell]:
+def cover(cells: Iterable[Cell], goal: int, scale: arb, refinements: float = math.inf) -> list[Cell]:
     """Refine until the error is about 2^-goal of the largest cell, or of `scale` if that is larger."""
     done: list[Cell] = []
     heap: list[tuple[arb, int, Cell]] = []
     ticket, tolerance = count(0, -1), arb(2) ** -goal
     work = 0
-    while work < MAX_WORK:
+    while work < MAX_WORK and (refinements := refinements - 1) >= 0:
         for cell in cells:
             if finite := cell.ball.is_finite():
                 scale = scale.max(cell.ball.abs_lower())

@@ -62,7 +62,7 @@ def power(exponent: fmpq, germ: Germ) -> Germ:
         return germ.roughly(by_range, exponent)
     (p, r), lead, ratio = germ.factored()
     count = as_exponent(exponent)
-    folds = type(lead) is fmpq and exponent.q == 1 and abs(count) <= 64
+    folds = type(lead) is fmpq and exponent.q == 1 and -64 <= count <= 64
     factor = lead**count if folds else exact_if_possible(by_range(arb(lead)))
     series = ratio.composed(by_range, _taylor(lambda s: s ** arb(exponent))) if len(ratio.terms) > 1 else ratio
     return Germ(germ.stretch, scaled(series.terms, factor, (p * count, r * count)), scaled(germ.growth, exponent))
@@ -145,6 +145,11 @@ def digamma(germ: Germ) -> Germ:
     return log(germ) - small * HALF - small * small * (UNIT / 12)
 
 
+def lambert(germ: Germ) -> Germ:
+    """For x > 0 it lies from 0 to log(1 + x)."""
+    return log(germ + 1) * UNIT if germ.is_unbounded() and germ.sign() > 0 else _smooth("LambertW", germ)
+
+
 def _extreme(side: int, left: Germ, right: Germ) -> Germ:
     """The larger of two for side 1, the smaller for -1."""
     gap = left - right
@@ -215,7 +220,7 @@ class Germs(Arithmetic):
         "loggamma": loggamma,
         "digamma": digamma,
         "zeta": partial(_smooth, "zeta"),
-        "LambertW": lambda germ: log(germ + 1) * UNIT if germ.is_unbounded() else _smooth("LambertW", germ),
+        "LambertW": lambert,
         "besseli": _bessel_i,
     }
 

@@ -37,7 +37,7 @@ def signed_total(measure: Measure, bits: int, tolerance: arb | None = None) -> a
     allowed = [arb(0) if tolerance is None else tolerance]
 
     def compute(goal: int) -> arb:
-        balls = [cell.ball for cell in measure.cover(goal, EVERYWHERE, allowed[0] * 2**bits, measure.weights(goal))]
+        balls = [cell.ball for cell in measure.cover(goal, EVERYWHERE, allowed[0] * 2**bits)]
         total = sum(balls, arb(0))
         if total.contains(0):
             allowed.append(sum(ball.abs_upper() for ball in balls) / arb(4) ** bits)

@@ -16,6 +16,7 @@ from proofs_check.terms import App, Num, Term, lift, subterms
 from symcons.numerics import algebra
 from symcons.numerics.algebra import MINUS_ONE, ONE, ZERO, add, collected, depends, derivative, exp, mul, operands
 from symcons.numerics.arithmetic import BOXES, POINTS, hull
+from symcons.numerics.cells import UNKNOWN
 from symcons.numerics.kinks import data_kinks, sign_between, smooth_pieces
 from symcons.numerics.programs import Program, Runner, X
 from symcons.numerics.ranges import RANGES, Range, product
@@ -46,7 +47,7 @@ def _derivatives(term: Term) -> tuple[Term, Term] | None:
 
 
 def _split(term: Term, low: Real, high: Real) -> tuple[Term, Term]:
-    factors, summands = [], []
+    factors, summands = list[Term](), list[Term]()
     for factor in operands(term, "*"):
         if isinstance(factor, App) and factor.head == "exp":
             summands += operands(factor.args[0], "+")
@@ -70,7 +71,7 @@ class Integrand:
     """A collected term in X, from `low` to `high`. It holds no numbers, so it serves at every precision."""
 
     def __init__(self, term: Term, low: Real, high: Real) -> None:
-        self.low, self.high = low, high
+        self.whole, self.low, self.high = term, low, high
         factor, exponent = _split(term, low, high)
         self.factor = factor
         self.term = mul(factor, exp(exponent))
@@ -156,6 +157,10 @@ class Curve:
     def _boxes(self) -> Runner:
         return Runner(self.integrand.ranges, BOXES)
 
+    @cached_property
+    def _whole(self) -> Runner:
+        return Runner(Program([self.integrand.whole]), RANGES)
+
     def jet(self, x: arb) -> Jet:
         return Jet._make(self._jet(x) or ())
 
@@ -165,6 +170,11 @@ class Curve:
     def ranges(self, low: arb, high: arb) -> list[Range] | None:
         """The factor, the exponent and its curvature over a real range; None if no bound is found."""
         return self._ranges((low, high))
+
+    def plain_enclosure(self, low: arb, high: arb) -> arb:
+        """The integral by the range of the term as it came, which is finite also where the exponent is not."""
+        found = self._whole((low, high)) if self.integrand.peaked else None
+        return hull(*found[0]) * (high - low) * self.weight if found else UNKNOWN
 
     def enclosure(self, ranges: list[Range], width: arb, ends: Sequence[Node] = (), step: int = 0) -> arb:
         """The integral over a range; with `step` 1, the sum over its integers.

@@ -82,13 +82,16 @@ def sign_changes(term: Term) -> tuple[list[Real], bool]:
             return [zero for zeros, _ in found for zero in zeros], all(complete for _, complete in found)
         case App("**", (base, _)) | App("Abs" | "atan" | "sinh" | "tanh" | "asinh" | "erf", (base,)):
             return sign_changes(base)
+        case App("exp" | "cosh" | "erfc"):
+            return [], True
         case App("log", (argument,)):
             return sign_changes(mul(argument, sub(argument, ONE)))
     slope = derivative(term, X)
     if slope is not None and not depends(slope, X):
+        zero = mul(MINUS_ONE, div(collected(term, X, ZERO), slope))
         with precision(128):
-            if not value_of(slope).contains(0):
-                return [real(mul(MINUS_ONE, div(collected(term, X, ZERO), slope)))], True
+            if not value_of(slope).contains(0) and value_of(zero).is_finite():
+                return [real(zero)], True
     return [], False
 
 

@@ -164,14 +164,21 @@ class Measure:
         totals = {divisor: divisor.total(goal + 2) for divisor in {d for part in self.parts for d in part.divisors}}
         return [1 / math.prod((totals[divisor] for divisor in part.divisors), start=arb(1)) for part in self.parts]
 
-    def cover(self, goal: int, spans: Sequence[Span], scale: arb, weights: list[arb]) -> list[Cell]:
-        pairs = zip(self.parts, weights)
+    def cover(self, goal: int, spans: Sequence[Span], scale: arb, refinements: float = math.inf) -> list[Cell]:
+        pairs = zip(self.parts, self.weights(goal))
         cells = [cell for part, weight in pairs for span in spans for cell in part.cells(span, weight, goal + GUARD)]
-        return cover(cells, goal + GUARD, scale)
+        return cover(cells, goal + GUARD, scale, refinements)
 
-    def total(self, goal: int, spans: Sequence[Span] = EVERYWHERE, scale: arb | None = None) -> arb:
-        """The measure of the spans, to about 2^-goal of its largest piece, or of `scale`."""
-        return sum((cell.ball for cell in self.cover(goal, spans, scale or arb(0), self.weights(goal))), arb(0))
+    def total(
+        self, goal: int, spans: Sequence[Span] = EVERYWHERE, scale: arb | None = None, refinements: float = math.inf
+    ) -> arb:
+        """The measure of the spans, to about 2^-goal of its largest piece, or of `scale`.
+
+        `refinements` makes a hopeless integral fail sooner than the usual limit on work would.
+        """
+        return sum(
+            (cell.ball for cell in self.cover(goal, spans, arb(0) if scale is None else scale, refinements)), arb(0)
+        )
 
     def probability(self, low: Real, high: Real, outside: bool, goal: int) -> arb:
         """The share of an interval, or of the rest, as 1/(1 + unwanted/wanted)."""
@@ -227,7 +234,7 @@ def _measure_of(law: Distribution) -> Measure:
         case PointMass(point):
             return Measure((Part(Kind.ATOM, ONE, real(point), real(point)),), True)
         case Mixture(weights, laws):
-            parts = []
+            parts: list[Part] = []
             for weight, inner in zip(weights, map(measure_of, laws)):
                 divisors = () if inner.normalised else (inner,)
                 weighted = (replace(p, term=weight * p.term, divisors=p.divisors + divisors) for p in inner.parts)

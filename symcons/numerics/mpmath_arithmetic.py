@@ -26,7 +26,9 @@ class Floats(Arithmetic):
     def __init__(self, bits: int) -> None:
         self.context = mp = MPContext()
         mp.prec = bits
-        self.functions = {name: getattr(mp, RENAMED.get(name, name), None) for name in FUNCTIONS} | {
+        self.functions = {
+            name: getattr(mp, own) for name in FUNCTIONS if hasattr(mp, own := RENAMED.get(name, name))
+        } | {
             "+": operator.add,
             "*": operator.mul,
             "/": operator.truediv,

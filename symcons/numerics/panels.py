@@ -8,7 +8,7 @@ from functools import lru_cache
 from flint import arb, ctx
 
 from proofs_check.balls import precision
-from symcons.numerics.cells import UNKNOWN, Cell, Unbounded
+from symcons.numerics.cells import Cell, Unbounded
 from symcons.numerics.integrands import Node
 
 
@@ -51,7 +51,9 @@ class Panel(Cell):
         self.curve, self.low, self.high = low.curve, low, high
         self.width = high.x - low.x
         self.ranges = self.curve.ranges(low.x, high.x)
-        self.ball = self.curve.enclosure(self.ranges, self.width) if self.ranges else UNKNOWN
+        self.ball = (
+            self.curve.enclosure(self.ranges, self.width) if self.ranges else self.curve.plain_enclosure(low.x, high.x)
+        )
         self.cost = self.curve.integrand.cost
         self.sharpened = not self.curve.integrand.peaked
 
@@ -66,9 +68,9 @@ class Panel(Cell):
             if self.ranges and (rule := self._rule(middle, scale, goal)):
                 return [rule]
             middle = middle if middle.x.is_exact() else Node(self.curve, middle.x.mid())
-        if not (self.ranges or any(node.value.is_finite() for node in (self.low, self.high))):
+        if not (self.ball.is_finite() or any(node.value.is_finite() for node in (self.low, self.high))):
             self._reject_undefined()
-        if not self.low.x < middle.x < self.high.x or (not self.ranges and self._is_sliver()):
+        if not self.low.x < middle.x < self.high.x or (not self.ball.is_finite() and self._is_sliver()):
             raise Unbounded(middle.x)
         return [Panel(self.low, middle), Panel(middle, self.high)]
 

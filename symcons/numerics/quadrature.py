@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import pairwise
 
 from flint import arb
 
@@ -51,4 +52,6 @@ def first_cells(curve: Curve, low: Real, high: Real, goal: int) -> list[Cell]:
             cell = End(curve, end, side, arb(2) ** ((reach / 4).log_base(2).mid().floor()))
             nodes.insert(0 if side > 0 else len(nodes), cell.inner)
             ends.append(cell)
+    if not all(left.x < right.x for left, right in pairwise(nodes)):
+        raise Unbounded(nodes[0].x)
     return [*ends, *map(Panel, nodes, nodes[1:])]

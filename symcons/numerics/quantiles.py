@@ -64,8 +64,8 @@ class Search:
 
     def _tail(self, x: Real, bits: int, strictly: bool = False) -> arb:
         """P(X <= x), or P(X < x); for an upper quantile, 1 minus that."""
-        ends = (x, INFINITE) if strictly else (-INFINITE, x)
-        return mass_ball(self.method, *ends, self.upper != strictly, bits)
+        low, high = (x, INFINITE) if strictly else (-INFINITE, x)
+        return mass_ball(self.method, low, high, self.upper != strictly, bits)
 
     def _reached(self, x: Real, strictly: bool = False) -> tuple[bool | None, arb]:
         """Whether the mass up to x reaches the level, or None if they cannot be told apart; and the tail."""

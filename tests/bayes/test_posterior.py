@@ -1,0 +1,195 @@
+import json
+import math
+import random
+from fractions import Fraction
+from pathlib import Path
+
+import mpmath
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from proofs_check.balls import precision
+from symcons import InputError, distribution, mass, posterior
+
+CASES = [json.loads(line) for line in Path(__file__).with_name("posteriors.jsonl").open()]
+COIN = "Bernoulli(p=theta)"
+ROUGH_PRIORS = ["Abs(x - 1/2)", "Min(x, 1 - x)", "x^(-1/2)*exp(x)", "-log(x)", "2 + sin(50*x)", "exp(-1/(x*(1 - x)))"]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['prior']} {case['n']}")
+def test_reference_masses_in_both_engines(case):
+    law = posterior(case["model"], case["prior"], n=case["n"], total=case["total"])
+    enclosure, estimate = (law.mass(case["low"], case["high"], engine=engine) for engine in ("arb", "mpmath"))
+    with mpmath.workdps(60):
+        value, slack = mpmath.mpf(case["value"]), mpmath.mpf("1e-38")
+        assert enclosure.lower * (1 - slack) <= value <= enclosure.upper * (1 + slack)
+        assert enclosure.upper - enclosure.lower <= value / 10**30
+        assert abs(estimate.mid / value - 1) < 1e-30
+
+
+@pytest.mark.parametrize(
+    ("model", "prior", "sample", "expected"),
+    [
+        (COIN, "Beta(a, b)", {"n": "n", "total": "S"}, "Beta(a=a + S, b=b + n - S)"),
+        (COIN, "Density(3*t^2*(2 - 2*t), t, 0, 1)", {"data": [0, 1, True]}, "Beta(a=5, b=3)"),
+        ("Binomial(10, p)", "Uniform(0, 1)", {"n": 2, "total": 3}, "Beta(a=4, b=18)"),
+        ("Geometric(p)", "Beta(1, 1)", {"data": [4, 0]}, "Beta(a=3, b=5)"),
+        ("Poisson(theta)", "Gamma(shape=a, rate=b)", {"n": "n", "total": "S"}, "Gamma(shape=a + S, rate=b + n)"),
+        ("Normal(theta, sd=2)", "Normal(0, var=2)", {"n": 10, "total": 3}, "Normal(mean=1/4, sd=1/sqrt(3))"),
+        ("Normal(0, var=v)", "InverseGamma(2, scale=1)", {"n": 2, "total": 4, "statistic": "x^2"},
+         "InverseGamma(shape=3, scale=3)"),
+        ("Laplace(1, s)", "InverseGamma(2, scale=1)", {"data": range(30)}, "InverseGamma(shape=32, scale=408)"),
+        ("Uniform(0, theta)", "Pareto(shape=2, scale=1)", {"data": [0.5, 3]}, "Pareto(shape=4, scale=3)"),
+        ("Pareto(shape=a, scale=1)", "Exponential(rate=1)", {"data": [2]}, "Gamma(shape=2, rate=1 + log(2))"),
+        ("Categorical([t^2, 2*t*(1 - t), (1 - t)^2])", "Beta(1, 1)", {"data": [0, 1, 2, 2]}, "Beta(a=4, b=6)"),
+        ("Categorical([p, q, 1 - p - q])", "Dirichlet([1, a, 1])", {"data": [0, 1, 1]},
+         "Dirichlet(alpha=[2, a + 2, 1])"),
+    ],
+)  # fmt: skip
+def test_conjugate_updates_come_from_the_kernel(model, prior, sample, expected):
+    assert str(posterior(model, prior, **sample)) == expected
+
+
+def test_a_posterior_remembers_where_it_came_from():
+    law = posterior(COIN, "Beta(1, 1)", data=[1, 0, 0.0])
+    assert law == distribution("Beta(2, 3)")
+    assert (law.model, law.prior) == (distribution(COIN), distribution("Beta(1, 1)"))
+    assert (law.parameter, law.n, law.total, law.data) == ("theta", 3, 1, (1, 0, 0))
+    assert posterior(COIN, "Uniform(0, 0.5)", n=3, total=1).to_json()["total"] == "1"
+
+
+@given(st.integers(0, 12), st.integers(0, 10), st.integers(1, 9))
+def test_the_integrator_agrees_with_the_tuned_route(scale, tenths, cut):
+    n, total = 10 ** (scale + 1), tenths * 10**scale
+    same = ("Beta(1/2, 3)", "Mixture([1], [Beta(1/2, 3)])")
+    tuned, general = (mass(posterior(COIN, prior, n=n, total=total), 0, cut / 10) for prior in same)
+    assert tuned.ball.overlaps(general.ball)
+
+
+@given(st.sampled_from(ROUGH_PRIORS), st.integers(0, 9), st.integers(0, 10), st.integers(1, 19), st.integers(1, 12))
+def test_pieces_sum_to_one_under_rough_priors(density, scale, tenths, cut, digits):
+    law = posterior(COIN, f"Density({density}, x, 0, 1)", n=10**scale, total=tenths * 10**scale // 10)
+    inside = law.mass(0, cut / 20)
+    with precision(200):
+        assert (inside.ball + law.mass(0, cut / 20, outside=True).ball).contains(1)
+    assert law.mass(0, cut / 20, digits).ball.overlaps(inside.ball)
+
+
+def test_point_masses_in_the_prior():
+    prior = "Mixture([1/2, 1/4, 1/4], [Beta(1, 1), PointMass(0), PointMass(1/2)])"
+    weights = [Fraction(1, 22), Fraction(1, 4), Fraction(1, 4096)]
+    assert weights[1] / sum(weights) in posterior(COIN, prior, n=10, total=0).mass(0, 0)
+    assert 0 in posterior(COIN, prior, n=10, total=1).mass(0, 0)
+
+
+def test_a_support_that_moves_with_the_parameter():
+    law = posterior("Uniform(0, 2/theta)", "Uniform(1, 2)", data=[0.3, 0.7, 0.1])
+    assert (Fraction(3, 2) ** 4 - 1) / (2**4 - 1) in law.mass(1, 1.5)
+    assert 0 in posterior("Uniform(theta - 1/2, theta + 1/2)", "Cauchy(0, 1)", data=[0.3, 0.7]).mass(
+        0.2, 0.8, outside=True
+    )
+
+
+def test_updating_twice_is_updating_once():
+    first = posterior("Poisson(theta)", "HalfCauchy(1)", n=4, total=9)
+    twice, once = (
+        posterior("Poisson(mu)", first, n=6, total=11),
+        posterior("Poisson(mu)", "HalfCauchy(1)", n=10, total=20),
+    )
+    assert twice.mass(0, 2).ball.overlaps(once.mass(0, 2).ball)
+
+
+@pytest.mark.parametrize(
+    ("model", "log_density", "edges"),
+    [
+        ("Cauchy(theta, 1)", lambda x, t: -math.log1p((x - t) ** 2), (-2, 5)),
+        ("Laplace(theta, 1)", lambda x, t: -abs(x - t), (-2, 5)),
+        ("Cauchy(0, theta)", lambda x, t: math.log(t / (t * t + x * x)), (0, 12)),
+        ("Weibull(shape=theta, scale=2)", lambda x, t: math.log(t) + t * math.log(x / 2) - (x / 2) ** t, (0, 12)),
+        ("Gamma(shape=theta, rate=1)", lambda x, t: t * math.log(x) - math.lgamma(t), (0, 12)),
+    ],
+)
+def test_models_of_raw_data_against_a_riemann_sum(model, log_density, edges):
+    draw = random.Random(1)
+    data = [round(draw.uniform(0.1, 3), 3) for _ in range(40)]
+    grid = [edges[0] + (k + 0.5) / 1000 for k in range(1000 * (edges[1] - edges[0]))]
+    heights = {t: math.exp(sum(log_density(x, t) for x in data) - abs(t)) for t in grid}
+    expected = sum(height for t, height in heights.items() if t > 1.6) / sum(heights.values())
+    law = posterior(model, "Laplace(0, 1)" if edges[0] else "Exponential(rate=1)", data=data)
+    enclosure = law.mass(1.6, "oo", 15)
+    assert float(enclosure) == pytest.approx(expected, rel=1e-4)
+    assert float(law.mass(1.6, "oo", 15, "mpmath")) == pytest.approx(float(enclosure), rel=1e-14)
+
+
+def test_a_posterior_with_two_modes():
+    law = posterior("Cauchy(theta, 1)", "Normal(0, sd=100)", data=[-50, 50] * 3)
+    assert Fraction(1, 2) in law.mass(0, "oo")
+    assert law.mass(-40, 40).upper < 1e-4
+
+
+def test_links_and_typed_models():
+    logit = posterior("Bernoulli(1/(1 + exp(-theta)))", "Logistic(0, 1)", n=10**6, total=4 * 10**5)
+    assert logit.mass("-oo", "log(2/3)").ball.overlaps(mass("Beta(400001, 600001)", 0, 0.4).ball)
+    typed = posterior("Density(exp(-theta*t), t, 0, oo)", "HalfCauchy(1)", data=[1, 2])
+    assert typed.mean().ball.overlaps(posterior("Exponential(rate=r)", "HalfCauchy(1)", data=[1, 2]).mean().ball)
+
+
+def test_evidence_and_its_ratio():
+    law = posterior(COIN, "Density(7, x, 0, 1)", n=10, total=3)
+    assert Fraction(1, 1320) in law.evidence()
+    assert Fraction(1024, 1320) in law.evidence_ratio(0.5)
+    assert Fraction(1024, 1320) in law.evidence_ratio("Bernoulli(1/2)")
+    counts = [posterior("Poisson(theta)", "Exponential(rate=1)", **s) for s in ({"data": [2, 1]}, {"n": 2, "total": 3})]
+    assert Fraction(1, 27) in counts[0].evidence()
+    assert counts[0].evidence_ratio(2).ball.overlaps(counts[1].evidence_ratio(2).ball)
+    with pytest.raises(InputError, match="data="):
+        counts[1].evidence()
+
+
+def test_summaries_of_a_general_posterior():
+    law = posterior(COIN, "Uniform(0, 1/2)", n=1, total=1)  # the density is 8t
+    assert Fraction(1, 3) in law.mean()
+    assert Fraction(1, 72) in law.variance()
+    assert 2 in law.pdf(0.25)
+    assert Fraction(1, 4) in law.quantile(0.25)
+    assert Fraction(1, 10) in law.credible_interval(0.92).low
+
+
+def test_dirichlet_marginals_and_evidence():
+    law = posterior("Categorical([p, q, 1 - p - q])", "Dirichlet([1, 1, 1])", n=3, total=[1, 1, 1])
+    assert law.marginal(1) == distribution("Beta(2, 4)")
+    assert Fraction(1, 60) in law.evidence()
+
+
+@pytest.mark.parametrize(
+    ("model", "prior", "sample", "cause"),
+    [
+        (COIN, "Beta(1, 1)", {"n": 2, "total": 3}, "an integer from 0 to 2"),
+        (COIN, "Beta(1, 1)", {"n": 2, "total": 0.5}, "an integer from 0 to 2"),
+        (COIN, "Beta(1, 1)", {"n": -1, "total": 0}, "n must be a whole number"),
+        (COIN, "Beta(1, 1)", {"n": 2}, "both n= and total="),
+        (COIN, "Beta(1, 1)", {"data": [0, 2]}, "cannot give the observation 2"),
+        (COIN, "Beta(1, 1)", {"data": [0, 0.5, 1]}, "cannot give the observation 0.5"),
+        (COIN, "Beta(1, 1)", {"data": [math.nan]}, "NaN"),
+        (COIN, "Beta(1, 1)", {"data": "0101"}, "list of numbers"),
+        (COIN, "Cauchy(0, 1)", {"data": [1]}, "outside the parameter space"),
+        (COIN, "Uniform(0, 1.0000001)", {"data": [1]}, "outside the parameter space"),
+        (COIN, "Density(x - 1/2, x, 0, 1)", {"data": [1]}, "negative at"),
+        (COIN, "Density(1/x, x, 0, 1)", {"data": [1]}, "diverges at 0"),
+        (COIN, "PointMass(0)", {"data": [1]}, "impossible at every value"),
+        (COIN, "Uniform(0, c)", {"data": [1]}, "needs a value for c"),
+        ("Exponential(rate=r)", "Pareto(shape=1, scale=1)", {"n": 5, "total": 0}, "not integrable"),
+        ("Bernoulli(0.3)", "Beta(1, 1)", {"data": [1]}, "has no parameter"),
+        ("Exponential(rate=r)", "Poisson(3)", {"data": [1]}, "outside the parameter space"),
+        ("Binomial(n, 0.5)", "Uniform(0, 9)", {"data": [1]}, "an integer n"),
+        ("Uniform(0, theta)", "Uniform(1, 2)", {"data": [3]}, "impossible at every value"),
+        ("Uniform(0, theta)", "Uniform(1, 2)", {"n": 1, "total": 1}, "pass data="),
+        ("Cauchy(theta, 1)", "Cauchy(0, 1)", {"n": 2, "total": 1}, "pass data="),
+        ("Normal(0, var=v)", "HalfCauchy(1)", {"n": 2, "total": 1}, "statistic='x\\^2'"),
+        ("Normal(m, sd=s)", "Cauchy(0, 1)", {"n": 2, "total": 1}, "parameter="),
+    ],
+)
+def test_bad_input_names_its_cause(model, prior, sample, cause):
+    with pytest.raises(InputError, match=cause):
+        posterior(model, prior, **sample)
