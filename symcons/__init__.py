@@ -32,7 +32,6 @@ _PUBLIC = {
     "calculus.monotonicity": "monotonicity Monotonicity",
     "calculus.concentration": "chernoff hoeffding bennett bernstein",
     "calculus.tail_bound": "TailBound",
-    "calculus.tails": "tail_bounds",
     "calculus.checked": "distribution Density Mass Mixture PointMass",
     "calculus.total_variation": "total_variation",
     "calculus.chernoff_information": "chernoff_information",
@@ -51,6 +50,7 @@ _PUBLIC = {
     "bayes.beyond.sieves": "sieve_conditions",
     "bayes.beyond.risks": "histogram_risk sequence_risk",
     "bayes.beyond.misspecified": "projection_test",
+    "calculus.tails": "tail_bounds exact_tail",
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = list(_HOME)
