@@ -18,7 +18,7 @@ from proofs_check.signs import ANY, NEGATIVE, POSITIVE, SIGNS, ZERO, Signs, sign
 from proofs_check.terms import App, Num, Relation, Term, Var, substitute
 
 MAX_EXACT_BITS = 100_000
-PRECISIONS = (128, 1024, 8192, 40_000)
+PRECISIONS = (128, 1024, 4096, 16_384)
 Value: TypeAlias = fmpq | arb
 
 
@@ -108,7 +108,7 @@ class Point:
         exact = _EXACT.get(term.head) if all(isinstance(arg, fmpq) for arg in args) else None
         if exact and (value := exact(*args)) is not None:
             return value
-        spend(10 + (ctx.prec // 100) ** 2 * (1 if term.head in ("exp", "log", "sqrt") else 10) // 20)
+        spend(10 + (ctx.prec // 100) ** 2 * _COSTS.get(term.head, 30) // 10)
         return FUNCTIONS[term.head].ball(*map(arb, args))
 
     def _check_domain(self, term: App) -> None:
@@ -150,6 +150,7 @@ def _square_root(x: fmpq) -> fmpq | None:
     return root if root * root == x else None
 
 
+_COSTS = {"exp": 1, "log": 1, "sqrt": 1, "sin": 1, "cos": 1, "zeta": 2000, "polygamma": 2000, "trigamma": 2000}
 _EXACT: dict[str, Callable[..., fmpq | None]] = {
     "Abs": abs,
     "Min": min,

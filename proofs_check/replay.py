@@ -9,7 +9,7 @@ from typing import Any
 
 from proofs_check.budget import InvalidCertificate, insist, metered, spend
 from proofs_check.points import Unsure, is_real, truth
-from proofs_check.regions import Goal, region
+from proofs_check.regions import MAX_FACTS, Goal, region
 from proofs_check.rules import RULES, End, Name, Op, state
 from proofs_check.scopes import Scope
 from proofs_check.signs import SIGNS
@@ -17,7 +17,7 @@ from proofs_check.syntax import ReadError, read_hypotheses, read_relations, read
 from proofs_check.terms import Relation, Term, Var, variables
 
 FORMAT = 1
-MAX_WORK = 3_000_000
+MAX_WORK = 1_500_000
 MAX_PROOF_DEPTH = 100
 MAX_ITEMS = 2_000
 
@@ -63,6 +63,7 @@ def _check(certificate: Any) -> Replay:
     insist(_decode(certificate["format"], int) == FORMAT, f"only format {FORMAT} is known")
     claim = read_relations(_decode(certificate["claim"], str))
     given = [link for text in _decode(certificate["given"], list[str]) for link in read_hypotheses(text)]
+    insist(len(given) + len(claim) <= MAX_FACTS, f"a statement has at most {MAX_FACTS} relations")
     integers = _decode(certificate["integers"], list[Name])
     names = variables(*(side for link in (*claim, *given) for side in (link.left, link.right)))
     proof = certificate["proof"]
@@ -106,12 +107,16 @@ def _premises(scope: Scope, node: dict[str, Any], depth: int) -> list[Step]:
 
 def _step(goal: Goal, node: dict[str, Any], lemmas: set[str], depth: int) -> Step:
     insist(depth <= MAX_PROOF_DEPTH, "the proof is nested too deeply")
+    arguments, scope = arguments_of(node), Scope(goal.region, lemmas=lemmas)
+    RULES[node["rule"]](goal, scope, **arguments)
+    return Step(goal, node["rule"], arguments, _premises(scope, node, depth))
+
+
+def arguments_of(node: dict[str, Any]) -> dict[str, Any]:
+    """What a node of a proof passes to its rule."""
     name = _decode(node.get("rule"), str)
     insist(name in RULES, f"there is no rule {name[:40]!r}")
-    arguments = {key: _decode(node.get(key), kind) for key, kind in _parameters(name).items()}
-    scope = Scope(goal.region, lemmas=lemmas)
-    RULES[name](goal, scope, **arguments)
-    return Step(goal, name, arguments, _premises(scope, node, depth))
+    return {key: _decode(node.get(key), kind) for key, kind in _parameters(name).items()}
 
 
 @cache

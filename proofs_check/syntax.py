@@ -9,7 +9,7 @@ from functools import reduce
 from typing import NamedTuple, NoReturn, TypeVar
 
 from proofs_check.functions import FUNCTIONS
-from proofs_check.terms import App, Num, Relation, Term, Var
+from proofs_check.terms import App, Num, Relation, Term, Var, variables
 
 MAX_LENGTH = 100_000
 MAX_DEPTH = 80
@@ -55,6 +55,11 @@ def _token(match: re.Match[str]) -> Token:
     text = GREEK.sub(_spell_greek, unicodedata.normalize("NFKC", match[kind])) if kind == "name" else match[kind]
     text = SPELLINGS.get(text, text)
     return Token("name" if text == "oo" else kind, text, match.start(kind))
+
+
+def _may_continue(link: Relation, op: str) -> bool:
+    """Whether the link and the next sign are like those in `0 < p, q < 1`."""
+    return not variables(link.left) and isinstance(link.right, Var) and link.op[0] == op[0] in "<>"
 
 
 class Reader:
@@ -131,6 +136,7 @@ class Reader:
         """Chains joined by commas or `and`. In `a, b > 0` the chain holds of each term listed."""
         links: list[Relation] = []
         waiting: list[Term] = []
+        separator = ""
         while True:
             left = self.bound()
             if self.accept(","):
@@ -138,13 +144,13 @@ class Reader:
                 continue
             if self.next.text not in RELATIONS:
                 self.unexpected("a relation such as '<=' or '=='")
-            if waiting and links and not isinstance(links[-1].left, Var):
-                self.fail("a list after a bound can be read in two ways; state each hypothesis apart,")
+            if links and separator == "," and isinstance(left, Var) and _may_continue(links[-1], self.next.text):
+                self.fail("a list inside a chain can be read in two ways; give each variable its own bounds,")
             while op := self.accept(*RELATIONS):
                 right = self.bound()
                 links += [Relation(side, op, right) for side in (*waiting, left) if not self.is_idle(side, op, right)]
                 left, waiting = right, []
-            if not self.accept(",", "and"):
+            if not (separator := self.accept(",", "and")):
                 return links
 
     def bound(self) -> Term:
@@ -163,6 +169,8 @@ class Reader:
         low, high = (left, right) if op[0] == "<" else (right, left)
         if op == "==" or (op != "!=" and (low == INFINITY or high == -INFINITY)):
             self.fail("variables are real, so this bound at infinity cannot hold,", self.tokens[self.position - 1])
+        if not isinstance(left, Var | Num) and not isinstance(right, Var | Num):
+            self.fail("only a variable can be compared with infinity,", self.tokens[self.position - 1])
         return True
 
     def sum(self) -> Term:

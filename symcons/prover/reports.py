@@ -1,11 +1,13 @@
 """Verdicts in words."""
 
+from typing import Any
+
 from flint import arb, fmpq
 
 from proofs_check.balls import precision
 from proofs_check.points import PRECISIONS, Point, Undefined, Unsure
 from proofs_check.regions import Goal
-from proofs_check.replay import Replay
+from proofs_check.replay import check
 from proofs_check.syntax import read_term
 from proofs_check.terms import Relation, Term, Var
 from symcons.notation.text import show
@@ -25,7 +27,8 @@ def _headline(lead: str, statement: Statement, *rest: Inline) -> Paragraph:
     return Paragraph(*listed([[chain] for chain in chained(statement.claim)]), *given, ".", *rest, lead=lead)
 
 
-def proved(statement: Statement, replay: Replay, caution: str) -> list[Block]:
+def proved(statement: Statement, certificate: dict[str, Any], caution: str) -> list[Block]:
+    replay = check(certificate)
     steps = argument(replay.steps, statement.claim) if replay.steps else [Paragraph(*_sides(statement.claim[-1], {}))]
     cited = [Paragraph("This cites ", *listed([[lemma] for lemma in replay.lemmas]), ".")] if replay.lemmas else []
     return [_headline("Proved.", statement), *steps, *cited, *[Paragraph(f"{caution.capitalize()}.")] * bool(caution)]
@@ -46,12 +49,14 @@ def _sides(link: Relation, at: dict[str, Term]) -> list[Inline]:
             with precision(bits):
                 point = Point(at, symbolic=True)
                 point.sign(link.left - link.right)
-                left, right, gap = (_number(point.value(t)) for t in (link.left, link.right, link.left - link.right))
+                values = [point.value(term) for term in (link.left, link.right, link.left - link.right)]
+                is_close = 0 < abs(arb(values[2])) < abs(arb(values[0])) * 1e-7
+                left, right, gap = map(_number, (*values[:2], abs(values[2])))
         except Undefined as error:
             return ["There, " if at else "Here, ", math(error.args[0]), " is undefined."]
         except Unsure:
             continue
-        apart = [", which differ by ", *gap] if left == right and gap != _number(fmpq()) else []
+        apart = [", which differ by ", *gap] if is_close else []
         return ["The left side is ", *left, " and the right side is ", *right, *apart, "."]
     return []
 

@@ -147,7 +147,7 @@ class _Search:
             witness = proof["witness"]
             return Verdict(status, certificate, witness, report=partial(refuted, self.statement, witness))
         caution = "" if self.is_met else UNMET
-        report = partial(proved, self.statement, replay, caution)
+        report = partial(proved, self.statement, certificate, caution)
         return Verdict(status, certificate, None, tuple(replay.lemmas), caution, report)
 
     def _unknown(self, reason: str) -> Verdict:

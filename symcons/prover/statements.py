@@ -11,6 +11,10 @@ from symcons.errors import InputError
 from symcons.notation.reading import as_list, as_relations, is_sympy
 from symcons.notation.text import show
 
+ASSUMPTIONS = [
+    ("is_positive", ">"), ("is_negative", "<"), ("is_nonnegative", ">="), ("is_nonpositive", "<="), ("is_nonzero", "!="),
+]  # fmt: skip
+
 
 def sides(links: list[Relation]) -> list[Term]:
     return [side for link in links for side in (link.left, link.right)]
@@ -40,6 +44,9 @@ def read_statement(claim: Any, given: Any = (), integers: Any = ()) -> Statement
     claim_text = claim if isinstance(claim, str) else _chain(as_relations(claim))
     given_texts = [text for hypothesis in as_list(given or ()) for text in _hypotheses(hypothesis)]
     integer_texts = [name.strip() for item in as_list(integers or ()) for name in _name(item).split(",")]
+    for symbol in _symbols(claim, *as_list(given or ())):
+        given_texts += [f"{symbol.name} {op} 0" for kind, op in ASSUMPTIONS if getattr(symbol, kind)][:1]
+        integer_texts += [symbol.name] * bool(symbol.is_integer and symbol.name not in integer_texts)
     try:
         links = read_relations(claim_text)
         hypotheses = [link for text in given_texts for link in read_hypotheses(text)]
@@ -51,6 +58,11 @@ def read_statement(claim: Any, given: Any = (), integers: Any = ()) -> Statement
             raise InputError(f"only a variable can be declared an integer, not {text[:40]!r}")
     _refuse_stray_e(links + hypotheses, variables(*whole))
     return Statement(claim_text, given_texts, integer_texts, links, hypotheses, frozenset(variables(*whole)))
+
+
+def _symbols(*parts: Any) -> list[Any]:
+    """SymPy has already simplified by their assumptions, so those must become hypotheses."""
+    return sorted({symbol for part in parts if is_sympy(part) for symbol in part.free_symbols}, key=str)
 
 
 def _name(item: Any) -> str:

@@ -13,7 +13,7 @@ from symcons.notation.text import show
 from symcons.prover.statements import Statement
 from symcons.prover.writing import as_fraction, written
 
-SEARCH_BITS = 8192
+SEARCH_BITS = 4096
 
 
 def as_terms(statement: Statement, point: dict[str, Poly]) -> dict[str, Term]:
