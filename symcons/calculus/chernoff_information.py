@@ -98,13 +98,13 @@ def _estimated(pair: Pair, estimator: Estimator) -> arb:
 
     if not curve(Fraction(1, 2)).is_finite():
         return curve(Fraction(1, 2))
-    return -curve(_least(curve, Fraction(1, 1000)))
+    return -curve(_least(curve, Fraction(1, 1000), inside=False))
 
 
-def _least(curve: Callable[[Fraction], arb], step: Fraction) -> Fraction:
+def _least(curve: Callable[[Fraction], arb], step: Fraction, inside: bool) -> Fraction:
     """Where a convex function on (0, 1) is least, by Newton's method on differences, within a shrinking bracket."""
     low, high, place = Fraction(0), Fraction(1), Fraction(1, 2)
-    for edge, inner in ((EDGE, step), (1 - EDGE, 1 - step)):
+    for edge, inner in ((EDGE, step), (1 - EDGE, 1 - step)) if not inside else ():
         if curve(edge).mid() <= curve(inner).mid():
             return edge
     for _ in range(NEWTON_STEPS):
@@ -124,7 +124,7 @@ def _enclosed(pair: Pair, s: Symbol) -> Formula:
     curve, definition = _rigorous_curve(pair, s)
     step = Fraction(1, 10**8)
     with precision(192):
-        best = _least(curve, step)
+        best = _least(curve, step, _share_support(pair, pair.question.facts))
         places = [min(max(best, 3 * step), 1 - 3 * step) + way * step for way in (-1, 0, 1)]
         left, middle, right = map(curve, places)
         if left >= middle and right >= middle:

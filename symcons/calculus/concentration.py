@@ -75,6 +75,8 @@ def chernoff(law: Any, given: Any = (), integers: Any = (), lower: bool = False)
             f"the tail of {law.math().text[:80]} is too heavy: its cumulant generating function is infinite"
         )
     centre = mean(law, *known).main
+    if generating.main == side * tilt * centre:
+        raise InputError(f"{law.math().text[:80]} is a constant, so its sample mean never deviates")
     finite = And.make_args(generating.expr.args[0].cond) if generating.expr.is_Piecewise else ()
     question.assume(link for c in finite if not c.has(tilt) for link in as_relations(c))
     if isinstance(law, Scalar) and (end := law.low if lower else law.high) not in (INFINITY, -INFINITY):

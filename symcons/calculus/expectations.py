@@ -8,7 +8,7 @@ from flint import arb
 from sympy import Mul, S, Symbol, exp, log
 
 from proofs_check.terms import Term, Var, substitute, variables
-from symcons.calculus.algebra.cases import piecewise
+from symcons.calculus.algebra.cases import logarithm_of_total, piecewise
 from symcons.calculus.algebra.facts import Facts, Span
 from symcons.calculus.algebra.polynomials import Expr
 from symcons.calculus.algebra.signs import POSITIVE
@@ -121,7 +121,7 @@ def cumulant_generating_function(
     return question.answer(
         Math(f"K({shown.text})", f"K({shown.latex})"),
         Math(f"log(E[{math(tilt).text}])", rf"\log \mathbb{{E}}\left[{math(tilt).latex}\right]"),
-        lambda facts: tidy(log(tidy(expected(tilt, law, question, facts), facts)), facts),
+        lambda facts: tidy(logarithm_of_total(tidy(expected(tilt, law, question, facts), facts), facts), facts),
         lambda estimator: estimated(tilt, law, estimator).log(),
         "w",
     )

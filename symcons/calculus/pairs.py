@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from flint import arb
 from sympy import Add, And, Eq, Or, Piecewise, S, log
 
+from symcons.calculus.algebra.cases import logarithm_of_total
 from symcons.calculus.algebra.facts import Facts
 from symcons.calculus.algebra.polynomials import Expr
 from symcons.calculus.algebra.tidy import tidy
@@ -42,7 +43,11 @@ class Pair(ABC, Generic[Law]):
 
     def renyi(self, order: Expr, facts: Facts) -> Expr:
         affinity = self.affinity(order, facts)
-        return S.Infinity if affinity in (0, S.Infinity) else tidy(log(affinity) / (order - 1), facts)
+        return (
+            S.Infinity
+            if affinity in (0, S.Infinity)
+            else tidy(logarithm_of_total(affinity, facts) / (order - 1), facts)
+        )
 
     def coordinates(self, estimator: Estimator) -> list[tuple[Distribution, Distribution]]:
         """Laws of numbers that are independent under both p and q, and together carry all of the difference."""

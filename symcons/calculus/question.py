@@ -19,7 +19,7 @@ from symcons.calculus.measures import Piece, pieces
 from symcons.calculus.steps import Steps
 from symcons.distributions.laws import Distribution, fresh
 from symcons.errors import InputError, TimeLimit, Undecided
-from symcons.notation.reading import INFINITY, as_list, as_relations, as_term
+from symcons.notation.reading import INFINITY, InputReader, as_list, as_relations, as_term
 from symcons.notation.symbolic import to_sympy
 from symcons.notation.text import show
 from symcons.notation.typesetting import Math
@@ -47,7 +47,7 @@ class Question:
         variable: str = "x",
         holding: bool = True,
     ) -> None:
-        stated = [link for hypothesis in as_list(given) for link in as_relations(hypothesis)]
+        stated = [link for hypothesis in as_list(given) for link in _hypotheses(hypothesis)]
         relations = [*stated, *(constraint for law in laws for constraint in law.constraints)]
         self.conditions = [r for r in dict.fromkeys(relations) if variables(r.left, r.right) and not _is_vacuous(r)]
         names = variables(*terms, *(side for r in stated for side in (r.left, r.right)))
@@ -134,6 +134,13 @@ class Question:
             raise Undecided(f"no closed form was found. {ADVICE}")
         unevaluated = expr.xreplace({atom: atom.definition for atom in atoms})
         return replace(formula, expr=unevaluated, steps=(), enclosure=formula.at())
+
+
+def _hypotheses(value: Any) -> list[Relation]:
+    if not isinstance(value, str):
+        return as_relations(value)
+    reader = InputReader(value)
+    return reader.whole(reader.hypotheses)
 
 
 def _enclosed(expr: Expr) -> list[Expr]:

@@ -1,10 +1,9 @@
 """The concentration bounds for one law, beside the exact tail of its sample mean."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
-
-from flint import arb
 
 from proofs_check.terms import Term, lift
 from symcons.calculus.concentration import LOWER, UPPER, bennett, bernstein, chernoff, hoeffding
@@ -66,51 +65,62 @@ class TailComparison(Result):
         }
 
 
-def tail_bounds(law: Any, n: Any, t: Any, lower: bool = False) -> TailComparison:
-    """The chance that the mean of n draws exceeds its expectation by t or more: exactly, and by each bound."""
+def _setting(law: Any, n: Any, t: Any) -> tuple[Distribution, int, Fraction, Term]:
+    """The arguments, read and checked, and the law's mean."""
     law, count, deviation = distribution(law), as_rational(n, "n"), as_rational(t, "t")
     if law.symbols:
-        raise InputError(f"give numbers for {', '.join(sorted(law.symbols))} to compare the bounds")
+        raise InputError(f"give numbers for {', '.join(sorted(law.symbols))} to get a tail's value")
     if count.denominator != 1 or count < 1 or deviation <= 0:
         raise InputError("n must be a positive integer and t must be positive")
     centre = mean(law)
     if centre.enclosure or centre.expr.is_infinite:
         raise Undecided(f"{law.math().text[:80]} has no finite mean in closed form")
+    return law, count.numerator, deviation, as_term(centre.expr)
+
+
+def exact_tail(law: Any, n: Any, t: Any, lower: bool = False) -> Enclosure:
+    """The chance that the mean of n draws exceeds its expectation by t or more, or falls that far short if `lower`."""
+    if (found := _exact(*_setting(law, n, t), lower)) is None:
+        raise Undecided(f"the law of a sum is built in only for {', '.join(SUMS)}")
+    return found
+
+
+def tail_bounds(law: Any, n: Any, t: Any, lower: bool = False) -> TailComparison:
+    """The `exact_tail`, beside the value of each bound that applies."""
+    law, count, deviation, centre = setting = _setting(law, n, t)
     values = {}
-    for name, bound in _applicable(law, as_term(centre.expr), lower).items():
-        try:
-            value = bound.at(n=count, t=deviation)
-        except InputError:  # t reaches past the end of the support
-            continue
-        values[name] = value if isinstance(value, Enclosure) else Enclosure(arb(1))
-    exact = _exact(law, count, as_term(centre.expr * count + (-1 if lower else 1) * count * deviation), lower)
-    return TailComparison(law, count.numerator, deviation, lower, exact, values)
+    for name, bound in _applicable(law, centre, lower).items():
+        with suppress(InputError):  # t reaches past the end of the support
+            if isinstance(value := bound.at(n=count, t=deviation), Enclosure):
+                values[name] = value
+    return TailComparison(law, count, deviation, lower, _exact(*setting, lower), values)
 
 
 def _applicable(law: Distribution, centre: Term, lower: bool) -> dict[str, TailBound]:
     bounds = {}
-    try:
-        if not (best := chernoff(law, lower=lower)).exponent.has(tilt):
+    spread = variance(law)
+    varies = spread.expr != 0
+    with suppress(Undecided):  # a heavy tail, or no closed form
+        if varies and not (best := chernoff(law, lower=lower)).exponent.has(tilt):
             bounds["Chernoff"] = best
-    except Undecided:  # a heavy tail, or no closed form
-        pass
     if not isinstance(law, Scalar):
         return bounds
-    spread = variance(law).expr
-    reach = centre - law.low if lower else law.high - centre
-    if (law.low != -INFINITY if lower else law.high != INFINITY) and spread.is_finite and to_sympy(reach) != 0:
-        bounds |= {"Bennett": bennett(spread, reach), "Bernstein": bernstein(spread, reach)}
-    if law.low != -INFINITY and law.high != INFINITY and law.low != law.high:
+    bounded = law.low != -INFINITY, law.high != INFINITY
+    if bounded[not lower] and varies and not (spread.enclosure or spread.expr.is_infinite):
+        reach = centre - law.low if lower else law.high - centre
+        bounds |= {"Bennett": bennett(spread.expr, reach), "Bernstein": bernstein(spread.expr, reach)}
+    if all(bounded) and to_sympy(law.high - law.low) != 0:
         bounds["Hoeffding"] = hoeffding(law.low, law.high)
     return bounds
 
 
-def _exact(law: Distribution, count: Fraction, threshold: Term, lower: bool) -> Enclosure | None:
+def _exact(law: Distribution, count: int, deviation: Fraction, centre: Term, lower: bool) -> Enclosure | None:
     if count > 1:
         if not isinstance(law, Named) or law.family not in SUMS:
             return None
         values = {"count" if name == "n" else name: term for name, term in law.parameters.items()}
         law = distribution(SUMS[law.family]).at(values | {"n": lift(count)})
+    threshold = count * (centre - deviation if lower else centre + deviation)
     found = mass(law, -INFINITY, threshold) if lower else mass(law, threshold, INFINITY)
     assert isinstance(found, Enclosure)
     return found

@@ -11,7 +11,7 @@ from symcons.calculus.algebra.signs import POSITIVE
 from symcons.calculus.algebra.solving import candidates
 from symcons.calculus.algebra.tidy import tidy
 from symcons.calculus.confirmation.estimates import Estimator
-from symcons.calculus.kernels.engine import integrate, sides
+from symcons.calculus.kernels.engine import integrate, sides, without_kinks
 from symcons.calculus.kernels.terms import NoRule, linear_form
 from symcons.calculus.measures import Cell, enclosed
 from symcons.calculus.pairs import ScalarPair
@@ -45,13 +45,21 @@ def _excess(cell: Cell, whole: bool) -> Expr:
     try:
         if cell.q == 0:
             return integrate(cell.p, S.One, cell.span)
-        return Add(*[integrate(cell.p, S.One, s) - integrate(cell.q, S.One, s) for s in _above(cell, whole)])
+        return Add(*[integrate(cell.p, S.One, s) - integrate(cell.q, S.One, s) for s in _crossed(cell, whole)])
     except NoRule as failure:
         return enclosed(Max(cell.p - cell.q, 0, evaluate=False), cell.span, failure)
 
 
-def _above(cell: Cell, whole: bool) -> list[Span]:
+def _crossed(cell: Cell, whole: bool) -> list[Span]:
     """The spans on which p exceeds q."""
+    if not cell.span.discrete and (cell.p - cell.q).is_rational_function(cell.span.x):
+        return [span for span, side in sides(cell.p - cell.q, cell.span) if side > 0]
+    smooth = without_kinks(cell.p, cell.q, cell.span)
+    return [span for p, q, part in smooth for span in _above(Cell(p, q, part), whole and len(smooth) == 1)]
+
+
+def _above(cell: Cell, whole: bool) -> list[Span]:
+    """The same, from the zeros of a log-ratio that is smooth."""
     span, facts, x = cell.span, cell.span.facts, cell.span.x
     if span.discrete and (count := span.high - span.low).is_Integer and count < FEW_POINTS:
         places = [span.low + step for step in range(count + 1)]
@@ -60,7 +68,7 @@ def _above(cell: Cell, whole: bool) -> list[Span]:
     ratio = Add(*[c * statistic for statistic, c in form.items()])
     moving = [statistic for statistic in form if statistic != 1]
     if not moving:
-        return [] if whole or facts.at_most(cell.p / cell.q if not cell.p.has(x) else ratio + 1, S.One) else [span]
+        return [] if whole or facts.at_most(ratio, S.Zero) else [span]
     if span.ends == (-S.Infinity, S.Infinity) and len(coefficients(ratio, x) or ()) == 3 and whole:
         return _outside_or_between(ratio, span)
     rising = (

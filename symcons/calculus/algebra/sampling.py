@@ -60,8 +60,8 @@ def _place(
     for low, high in 3 * chance.sample(gaps, len(gaps)) + [(cut, cut) for cut in cuts]:
         if math.isinf(low) or math.isinf(high):
             edge = high if math.isinf(low) else low
-            step = math.exp(chance.uniform(-spread, spread)) * max(1, abs(edge) / 4)
-            value = edge + min(step * (1 + 2 * whole), 20 + abs(edge)) * (1 if edge == low else -1)
+            step = math.exp(chance.uniform(-spread, min(spread, 3))) * max(1 + 2 * whole, abs(edge) / 4)
+            value = edge + (step if edge == low else -step)
         else:
             value = low + (high - low) / (1 + math.exp(chance.uniform(-spread, spread)))
         point[symbol] = arb(round(value) if whole else value)

@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from sympy import Abs, Add, Max, Min, S, floor, sign
+from sympy import Abs, Add, Max, Min, S, exp, floor, log, sign
 
 from symcons.calculus.algebra.facts import Facts, Span
 from symcons.calculus.algebra.polynomials import Expr, canonical, factored, line
-from symcons.calculus.algebra.powers import normal
+from symcons.calculus.algebra.powers import normal, powers, product
 from symcons.calculus.algebra.signs import NONNEGATIVE, same_sign
 from symcons.calculus.kernels import integrals, moves, series
 from symcons.calculus.kernels.growth import divergence
 from symcons.calculus.kernels.record import Expansion, Moment, record
-from symcons.calculus.kernels.terms import NoRule, Term, terms
+from symcons.calculus.kernels.terms import NoRule, Term, is_natural, linear_form, term_of, terms
 
 SINGULAR = S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity  # a rule met a pole of its formula
 MAX_MOVES = 7
@@ -37,11 +37,32 @@ def integrate(weight: Expr, factor: Expr, span: Span) -> Expr:
     if points <= FEW_POINTS:
         return _enumerated(weight, factor, span, points)
     try:
-        return added(_smooth(*piece) for piece in _without_kinks(weight, factor, span))
+        return _continued(weight, factor, span)
     except NoRule:
         if points > (MAX_POINTS if span.facts.symbols else MAX_NUMERIC_POINTS):
             raise
         return _enumerated(weight, factor, span, points)
+
+
+def _continued(weight: Expr, factor: Expr, span: Span) -> Expr:
+    """Statistics without a kink may have a rule on the whole span that they lack on its parts."""
+    mark = len(record(span.facts))
+    try:
+        return added(_smooth(*piece) for piece in without_kinks(weight, factor, span))
+    except NoRule:
+        if _kinks(weight, span) or not _kinks(factor, span):
+            raise
+    del record(span.facts)[mark:]
+    form = linear_form(factor, span)
+    bent, smooth = (Add(*[c * s for s, c in form.items() if bool(_kinks(s, span)) == side]) for side in (True, False))
+    total = added(_smooth(*piece) for part in (bent, smooth) for piece in without_kinks(weight, part, span))
+    if total is S.NaN:
+        raise NoRule("terms that diverge may cancel")
+    return total
+
+
+def _kinks(expr: Expr, span: Span) -> list[Expr]:
+    return [kink for kink in expr.atoms(Abs, sign, Min, Max) if span.x in kink.free_symbols]
 
 
 def _enumerated(weight: Expr, factor: Expr, span: Span, count: int) -> Expr:
@@ -52,10 +73,9 @@ def _enumerated(weight: Expr, factor: Expr, span: Span, count: int) -> Expr:
     return total
 
 
-def _without_kinks(weight: Expr, factor: Expr, span: Span) -> list[tuple[Expr, Expr, Span]]:
+def without_kinks(weight: Expr, factor: Expr, span: Span) -> list[tuple[Expr, Expr, Span]]:
     """Pieces of the span, on each of which every absolute value, minimum and maximum has one formula."""
-    x = span.x
-    kinks = [k for part in (weight, factor) for k in part.atoms(Abs, sign, Min, Max) if x in k.free_symbols]
+    kinks = _kinks(weight, span) + _kinks(factor, span)
     if not kinks:
         return [(weight, factor, span)]
     kink = min(kinks, key=lambda k: (k.count_ops(), str(k)))
@@ -68,7 +88,7 @@ def _without_kinks(weight: Expr, factor: Expr, span: Span) -> list[tuple[Expr, E
     return [
         piece
         for part, side in sides(gap, span)
-        for piece in _without_kinks(*(e.xreplace({kink: above if side > 0 else below}) for e in (weight, factor)), part)
+        for piece in without_kinks(*(e.xreplace({kink: above if side > 0 else below}) for e in (weight, factor)), part)
     ]
 
 
@@ -123,7 +143,9 @@ def _smooth(weight: Expr, factor: Expr, span: Span) -> Expr:
     found = terms(weight, factor, span)
     for _, term in found.values():
         _require_no_poles(term)
-    infinite = divergence([replace(term, constant=c * term.constant) for c, term in found.values()], span)
+    infinite = _divergence(
+        weight, factor, [replace(term, constant=c * term.constant) for c, term in found.values()], span
+    )
     if infinite is not None:
         if not (span.low.is_infinite or span.high.is_infinite) and span.facts.is_zero(span.high - span.low):
             return S.Zero
@@ -132,6 +154,20 @@ def _smooth(weight: Expr, factor: Expr, span: Span) -> Expr:
         moments = [Moment(c, statistic, *_solved(term, 0)) for statistic, (c, term) in found.items()]
     record(span.facts).append(Expansion(weight, span, moments))
     return Add(*[_spread(moment.coefficient, moment.value) for moment in moments])
+
+
+def _divergence(weight: Expr, factor: Expr, parts: list[Term], span: Span) -> Expr | None:
+    """Where the terms of a logarithm tie, the logarithm as a whole may still be seen to diverge."""
+    try:
+        return divergence(parts, span)
+    except NoRule:
+        logarithm, count = factor.as_base_exp()
+        if not (is_natural(count) and logarithm.has(log)) or weight.has(log):
+            raise
+        whole = replace(term_of(powers(weight, span), span), logs={product(powers(exp(logarithm), span)): count.p})
+        if (infinite := divergence([whole], span)) is None:
+            raise
+        return infinite
 
 
 def _require_no_poles(term: Term) -> None:

@@ -60,7 +60,10 @@ class End:
     def _is_tame(self, term: Term) -> bool:
         """Plainly integrable at a finite end, whether or not a polynomial vanishes there."""
         x, facts = self.span.x, self.span.facts
-        return all(coefficients(part, x) for part in (*term.statistics, *term.logs, *term.bases)) and all(
+        entire = [
+            part.args[0] if type(part).__name__ in OSCILLATING else part for part in (*term.statistics, *term.bases)
+        ]
+        return all(coefficients(part, x) for part in (*entire, *term.logs)) and all(
             facts.possible(exponent) <= NONNEGATIVE or 0 not in facts.possible(base.xreplace({x: self.place}))
             for base, exponent in term.bases.items()
         )

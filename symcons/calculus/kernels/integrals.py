@@ -161,6 +161,26 @@ def euler(term: Term) -> Expr | None:
     return integral * start**exponent * hyper([-exponent, first], [first + second], 1 - stop / start)
 
 
+def incomplete_gamma(term: Term) -> Expr | None:
+    """x^(a-1) e^(cx) log(x)^k on part of the half-line. Termwise, the exponential series gives pFp."""
+    x = term.x
+    shape, count = term.exponent(x) + 1, term.logs.get(x, 0)
+    if not _is_simple(term, x) or not term.statistics or term.facts.orientation(shape) <= 0:
+        return None
+    primitive = sum(
+        sympy.ff(count, j)
+        * (-1) ** j
+        * log(y) ** (count - j)
+        * y**a
+        / a ** (j + 1)
+        * hyper([a] * (j + 1), [a + 1] * (j + 1), c * y)
+        for j in range(count + 1)
+    )
+    values = {a: shape, b: -term.statistics[x], c: term.statistics[x]}
+    whole = tilted(GAMMA, (a, count)).xreplace(values) if term.span.high is S.Infinity else S.Zero
+    return whole + _between(primitive, term, values, (S.Zero,))
+
+
 def inverse_gaussian(term: Term) -> Expr | None:
     """x^(p-1) e^(-ax - b/x) on the half-line, which gives a Bessel function. With log(x) when p is 1/2 or -1/2."""
     x = term.x
@@ -230,6 +250,12 @@ def dilogarithm(term: Term) -> Expr | None:
     return _between(primitive, term, {a: found[0], b: found[1]})
 
 
+def arctangent(term: Term) -> Expr | None:
+    """A rational function with a quadratic below, on part of the line, where a substitution would end in 2F1."""
+    whole = all(end == 0 or end.is_infinite for end in term.span.ends)
+    return None if whole or all(line(base, term.x) for base in term.hard) else rational(term)
+
+
 Rule = Callable[[Term], Expr | None]
 RULES: dict[str, Rule] = {
     "power": power,
@@ -242,6 +268,7 @@ RULES: dict[str, Rule] = {
     "Cauchy": cauchy,
     "wave": wave,
     "dilogarithm": dilogarithm,
+    "arctangent": arctangent,
 }
 # These are slower, or give functions that read less well, so every change of variable is tried before them.
-LAST_RULES: dict[str, Rule] = {"rational": rational, "Euler": euler}
+LAST_RULES: dict[str, Rule] = {"rational": rational, "Euler": euler, "incomplete gamma": incomplete_gamma}
