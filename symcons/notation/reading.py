@@ -12,7 +12,7 @@ from flint import fmpz
 
 from proofs_check.functions import FUNCTIONS
 from proofs_check.syntax import Reader, ReadError, Token
-from proofs_check.terms import App, Num, Relation, Term, subterms
+from proofs_check.terms import App, Num, Relation, Term, call, subterms
 from symcons.errors import InputError
 
 INFINITY = App("oo")
@@ -73,9 +73,10 @@ def _mpf_digits(value: Any) -> str:
 
 
 def _from_sympy(expr: Any) -> Term:
+    from symcons.notation.forms import rewritten
     from symcons.notation.symbolic import from_sympy
 
-    term = from_sympy(expr)
+    term = rewritten(from_sympy(expr), lambda part: -call("digamma", 1) if part == App("EulerGamma") else part)
     for part in subterms(term):
         if isinstance(part, App) and part.head not in (*OPERATORS, *FUNCTIONS, "oo"):
             raise InputError(f"{part.head} is not supported, in {expr}")

@@ -66,3 +66,7 @@ def test_printing_keeps_the_order_and_the_numerals():
     text = "log(s2/s1) + (s1^2 + (m1 - m2)^2)/(2*s2^2) - 0.5"
     assert show(as_term(text)) == text
     assert show(Var("a") - (Var("b") - 1)) == "a - (b - 1)"
+
+
+def test_eulers_constant_is_written_with_digamma():
+    assert as_term(sympy.EulerGamma) == as_term("-digamma(1)")
