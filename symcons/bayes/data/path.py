@@ -40,6 +40,7 @@ Progress = Callable[[int, int], None]
 LONGEST_SIMULATION = 20_000
 PLOTTED_SIZES = 40
 TABLE_SECONDS = 5  # after which a table of masses gets no more rows
+TRIAL_REFINEMENTS = 300
 SHOWN_DIGITS = 4
 MASS_HEADER: list[Inline] = [Math("n", "n"), "mass outside", Math("-log(mass)/n", r"-n^{-1}\log(\text{mass})")]
 
@@ -125,10 +126,9 @@ class Path(Result):
     @in_balls
     def to_json(self) -> dict[str, Any]:
         estimate = {"estimate": self.centres[0].math().text} if self.estimated else {}
-        return {
-            "source": self.column.source, "n": self.n, "posterior": self.named_posterior and self.named_posterior.math().text, **estimate,
-            "eps": number(self.eps).text, "mass_outside": masses_json(self.masses),
-        }  # fmt: skip
+        law = self.named_posterior.math().text if self.named_posterior else None
+        sample = {"source": self.column.source, "n": self.n, "posterior": law, **estimate}
+        return sample | {"eps": number(self.eps).text, "mass_outside": masses_json(self.masses)}
 
 
 def mass_table(masses: dict[int, Enclosure]) -> Table:
@@ -206,9 +206,10 @@ def typical_masses(analysis: "ScalarAnalysis") -> dict[int, Enclosure]:
     totals = {n: round(n * around.true_mean.below, 9) for n in (10**power for power in range(first, first + 4))}
     masses, deadline = {}, Deadline(TABLE_SECONDS)
     for n, total in totals.items():
-        masses[n] = Enclosure.from_ball(
-            around.outside_mass(family.posterior(analysis.prior, n, total), 6), SHOWN_DIGITS
-        )
+        law = family.posterior(analysis.prior, n, total)
+        if not isinstance(law, Named):
+            law.update.measure.total(10, refinements=TRIAL_REFINEMENTS)  # gives up early on a slow integrand
+        masses[n] = Enclosure.from_ball(around.outside_mass(law, 6), SHOWN_DIGITS)
         if not deadline.remaining:
             break
     return masses

@@ -7,16 +7,22 @@ from typing import Any
 
 import sympy
 
-from proofs_check.terms import Var
+from proofs_check.terms import App, Num, Var, subterms
 from symcons.bayes.posterior_prior import check_prior
 from symcons.bayes.projection.points import Point
 from symcons.bayes.projection.ranges import bounds
-from symcons.bayes.projection.signs import is_analytic, probes, strict_sign, zeros_on
+from symcons.bayes.projection.signs import probes, strict_sign
 from symcons.bayes.projection.support import Piece, components, integer_run, union
 from symcons.distributions.laws import Distribution, Named, PointMass, Scalar, Typed
 from symcons.errors import InputError, Undecided
 from symcons.notation.symbolic import to_sympy
 from symcons.notation.text import show
+from symcons.numerics.algebra import ZERO
+from symcons.numerics.integrands import Integrand
+from symcons.numerics.measures import measure_of
+from symcons.numerics.reals import term_of
+
+ROUGH = ("Abs", "Min", "Max", "floor", "ceiling")
 
 
 def support(law: Distribution) -> list[Piece]:
@@ -30,16 +36,20 @@ def _pieces(law: Scalar | PointMass) -> list[Piece]:
     whole = Piece(Point.of(law.low), Point.of(law.high))
     if isinstance(law, Named) and not law.discrete:
         return [whole]
-    x = sympy.Symbol(law.variable, real=True)
-    density = to_sympy(law.density, {law.variable: x})
     if law.discrete:
+        x = sympy.Symbol(law.variable, real=True)
+        density = to_sympy(law.density, {law.variable: x})
         return [part for piece in integer_run(whole.low, whole.high) for part in _charged(law, density, x, piece)]
-    for probe in probes(whole):
-        if bounds(density, {x: probe.range}).sign < 0:
-            raise InputError(f"{law} is negative at {probe.math().text}")
-    if density == 0 or not (is_analytic(density) or zeros_on(density, x, whole) is not None):
+    return [stretch for part in measure_of(law).parts for piece in part.pieces for stretch in _positive(law, piece)]
+
+
+def _positive(law: Scalar, integrand: Integrand) -> list[Piece]:
+    """Between its kinks, a nonnegative formula is zero throughout, or else only at isolated points."""
+    if any(isinstance(part, App) and part.head in ROUGH for part in subterms(integrand.term)):
         raise Undecided(f"{law} could not be shown positive on its range; write its pieces as a Mixture")
-    return [whole]
+    return (
+        [] if integrand.term == ZERO else [Piece(Point.of(term_of(integrand.low)), Point.of(term_of(integrand.high)))]
+    )
 
 
 def _charged(law: Scalar, density: Any, x: Any, piece: Piece) -> list[Piece]:
@@ -74,10 +84,11 @@ def check_parameter_space(model: Distribution, priors: Mapping[str, Distribution
         if not to_sympy(term, whole).is_integer:
             raise InputError(f"the prior has mass outside the parameter space: {show(term)} must be an integer")
     for _, part in components(model):
-        if isinstance(part, Typed) and part.symbols:
-            _check_density(
-                part, {sympy.Symbol(name, real=True): support(priors[name]) for name in sorted(part.symbols)}
-            )
+        supports = {sympy.Symbol(name, real=True): support(priors[name]) for name in sorted(part.symbols)}
+        if isinstance(part, Typed) and supports:
+            _check_density(part, supports)
+        elif isinstance(part, Named) and not all(isinstance(term, Num | Var) for term in part.parameters.values()):
+            _check_parameters(part, supports)
 
 
 def _are_integers(pieces: Sequence[Piece]) -> bool:
@@ -92,6 +103,16 @@ def _samples(supports: Mapping[Any, Sequence[Piece]], count: int) -> Iterator[di
 
 def _place(point: Mapping[Any, Point]) -> str:
     return ", ".join(f"{symbol} = {value.math().text}" for symbol, value in point.items())
+
+
+def _check_parameters(law: Named, supports: Mapping[Any, Sequence[Piece]]) -> None:
+    for point in _samples(supports, 20 if len(supports) == 1 else 5):
+        for term in law.parameters.values():
+            value = to_sympy(term, {symbol.name: at.exact for symbol, at in point.items()})
+            if value.is_finite and value.is_real is False:
+                raise InputError(
+                    f"the prior has mass outside the parameter space: {show(term)} is undefined at {_place(point)}"
+                )
 
 
 def _check_density(law: Typed, supports: Mapping[Any, Sequence[Piece]]) -> None:

@@ -108,7 +108,11 @@ class Landscape:
     def _minima(self, pieces: Sequence[Piece]) -> list[Minimum]:
         if self.pinned:
             return [Minimum(self.pinned, self.risk.value(self.pinned.range))] * (pieces is self.support)
-        singular = self.likelihood.singular_points
+        singular, risk = self.likelihood.singular_points, self.risk
+        if isinstance(risk, ClosedRisk) and risk.first.expr == 0 and not all(piece.is_atom for piece in pieces):
+            raise Undecided(
+                f"the divergence is the same wherever it is finite, so the data do not identify {self._name}"
+            )
         found = minima(self.risk, [part for p in restricted(pieces, *self.feasible) for part in cut(p, singular)])
         least = least_value(found)
         for point in self._grazing(pieces):
@@ -117,7 +121,11 @@ class Landscape:
                     f"the support touches the parameters of finite divergence at {point.math().text} from outside, "
                     "where the posterior keeps mass that the divergence does not account for"
                 )
-        if found and not least.high - least.low < TIGHT * max(abs(least.high), arb(1)):
+        if (
+            found
+            and (found[0].point.finite or pieces is not self.support)
+            and not least.high - least.low < TIGHT * max(abs(least.high), arb(1))
+        ):
             raise Undecided(f"the divergence could not be enclosed near {found[0].point.math().text}")
         return found
 

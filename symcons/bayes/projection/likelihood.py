@@ -199,7 +199,11 @@ def logarithm(product: Any, box: Box) -> Any:
     logs, rest, sign = [], [], 1
     for factor in sympy.Mul.make_args(product):
         base, exponent = factor.as_base_exp()
-        if factor.is_Add and not sympy.denom(quotient := sympy.together(factor)).is_number:
+        if (
+            factor.is_Add
+            and len(factor.free_symbols) == 1
+            and not sympy.denom(quotient := sympy.together(factor)).is_number
+        ):
             logs.append(logarithm(sympy.numer(quotient) / sympy.denom(quotient), box))
         elif isinstance(factor, sympy.exp):
             logs.append(exponent)

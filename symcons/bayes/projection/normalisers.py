@@ -41,7 +41,8 @@ def normalising_constant(law: Scalar, spans: Mapping[str, Piece]) -> Any:
             f"{OUTSIDE}: {law} has no finite total" + (f" unless {total.args[0].cond}" if total.is_Piecewise else "")
         )
     if len(branches) == 1:
-        return total
+        is_smooth = not any(total.diff(symbol).has(sympy.Derivative) for symbol in total.free_symbols)
+        return total if is_smooth or len(law.symbols) != 1 else _numerical(law, total, spans)
     if len(law.symbols) != 1:
         raise Undecided(f"the total of {law} has several cases")
     has_only_holes = all(isinstance(part, sympy.Ne) for part in sympy.And.make_args(total.args[0].cond))

@@ -130,7 +130,7 @@ class _Search:
                 halves = part.halves()
                 self.measured(halves[0].high)
                 queue.extend(halves)
-        raise Undecided(f"the divergence could not be bounded on {queue[-1].math().text}")
+        raise Undecided(f"the divergence could not be bounded on {queue[-1].math().text}; it may have endless minima")
 
     def _minimiser(self, part: Piece, shape: Shape) -> Point:
         if shape is Shape.BASIN:
@@ -205,7 +205,9 @@ class _Search:
             ):
                 return Point(Range.of(ball(low).union(ball(high))).meet(basin.range).ball)
             radius *= 30
-        raise Undecided(f"the divergence is too flat near {float(near):.6g} to locate its minimum")
+        raise Undecided(
+            f"the divergence is too flat near {float(near):.6g} to locate its minimum, which may not be unique"
+        )
 
 
 def _is_tiny(low: Point, high: Point, tolerance: Fraction) -> bool:

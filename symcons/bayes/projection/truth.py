@@ -14,10 +14,10 @@ from proofs_check.terms import Term, substitute
 from symcons.bayes.projection.domain import support
 from symcons.bayes.projection.likelihood import Likelihood, is_even_and_falling
 from symcons.bayes.projection.normalisers import normalising_constant
-from symcons.bayes.projection.points import Point, vanishes
+from symcons.bayes.projection.points import Point, fraction, vanishes
 from symcons.bayes.projection.ranges import WHOLE, Box, Range, bounds
 from symcons.bayes.projection.signs import exact_zeros, probes
-from symcons.bayes.projection.support import components, hull
+from symcons.bayes.projection.support import Piece, components, hull
 from symcons.bayes.projection.weighing import mass_on
 from symcons.calculus.expectations import expectation
 from symcons.distributions.laws import Distribution, Named, PointMass, Scalar
@@ -47,10 +47,10 @@ class Truth:
         if model.discrete and not whole:
             raise InputError(f"{model.model} gives only integers, but the truth {self.law} gives other values")
         if values.low.ball < space.low or values.high.ball > space.high:
+            possible = Piece(Point.of(fraction(space.low)), Point.of(fraction(space.high))).math().text
             raise InputError(
                 f"the truth gives values in {values.math().text}, but on the prior's support {model.model} gives "
-                f"only values from {Point(space.low).math().text} to {Point(space.high).math().text}: "
-                "the likelihood would be zero, and the posterior undefined"
+                f"only values in {possible}: the likelihood would be zero, and the posterior undefined"
             )
 
     @cached_property

@@ -110,8 +110,8 @@ def _proposition(analysis: Analysis) -> list[Block]:
     elif rate is not None:
         rows = [Row(OUTSIDE_MASS, "==", joined("0", EVENTUALLY))]
     statement = Paragraph(
-        "Let ", Math("X_1, X_2, ...", r"X_1, X_2, \dots"), " be independent draws from ", analysis.truth.math(), ". Let ",
-        Math("Pi_n", r"\Pi_n"), " be the posterior in the model ", analysis.model.math(), " under the prior ",
+        "Let ", Math("X_1, X_2, ...", r"X_1, X_2, \dots"), " be independent draws from ", analysis.truth.math(),
+        ". Let ", Math("Pi_n", r"\Pi_n"), " be the posterior in the model ", analysis.model.math(), " under the prior ",
         analysis.prior.math(), ", and let ", math("U"), " be the set where ",
         *neighbourhood(analysis.places, analysis.eps), ". Then, almost surely,", lead="Proposition.",
     )  # fmt: skip

@@ -89,7 +89,8 @@ class Evidence:
         if analysis.kl_support:
             words += ["The truth is in the prior's Kullback-Leibler support."]
             if mass := attempt(lambda: analysis.prior_mass(self.level)):
-                small, least = joined("K < ", decimal(self.level)), decimal(rounded_down(mass.ball, 3))
+                # Lowered, so that rounding cannot raise it above the bound.
+                small, least = joined("K < ", decimal(self.level)), Enclosure(mass.ball.lower() * 0.995).math(3)
                 words += [" For instance, the set where ", small, " has prior mass at least ", least, "."]
         elif True in analysis.fits:
             words += prose(
@@ -126,8 +127,9 @@ class Evidence:
         """The data that they are for, and the masses outside by n."""
         if (scalar := self.scalar) is None or not scalar.around.far:
             return None
-        if typical := attempt(lambda: typical_masses(scalar)):
-            return "when the sample's total is at its expected value", typical
+        if scalar.around.family:
+            typical = attempt(lambda: typical_masses(scalar))
+            return ("when the sample's total is at its expected value", typical) if typical else None
         simulated = attempt(lambda: scalar.along(SIMULATED_SIZES[-1]).masses_at(SIMULATED_SIZES, TABLE_SECONDS))
         return ("along a sample simulated with seed 0", simulated) if simulated else None
 

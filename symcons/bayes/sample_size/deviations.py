@@ -4,6 +4,7 @@ from typing import Any
 
 from flint import arb
 
+from symcons.bayes.attempts import attempt
 from symcons.bayes.projection.truth import TILT, Truth
 from symcons.bayes.sample_size.thresholds import reach
 from symcons.results.evaluation import ball_function
@@ -18,10 +19,10 @@ class Deviations:
     def __init__(self, statistic: Any, x: Any, truth: Truth, mean: arb) -> None:
         self.mean = mean
         self.variance = truth.mean(statistic**2, x, 25).ball - mean * mean
-        self.cumulants = []
+        self.cumulants: list[Any] = []
         if (cumulant := truth.cumulant(statistic, x)) is not None:
             derivatives = [main_branch(cumulant).diff(TILT, order) for order in range(1, 5)]
-            self.cumulants = [ball_function(function, TILT, {}) for function in (cumulant, *derivatives)]
+            self.cumulants = attempt(lambda: [ball_function(f, TILT, {}) for f in (cumulant, *derivatives)]) or []
 
     def chance(self, m: int, level: arb) -> arb:
         gap = level - self.mean

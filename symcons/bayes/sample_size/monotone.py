@@ -33,11 +33,14 @@ class Line(NamedTuple):
     slope: Any
     offset: Any
 
+    def at(self, t: Any) -> Any:
+        return self.slope * t - self.offset
+
 
 class Cell(NamedTuple):
-    """The prior's mass on a short piece, and the lines at the piece's two ends."""
+    """The log of the prior's mass on a short piece, and the lines at the piece's two ends."""
 
-    mass: Any
+    weight: Any
     ends: tuple[Line, ...]
 
 
@@ -55,25 +58,23 @@ class Side(NamedTuple):
         """W: a bound on the tail's posterior mass at every sample size from n on, when the mean is at most t."""
         if not t < self.limit:
             return 1
-        edge, exp = self.edge.slope * t - self.edge.offset, self.exp
-        far = sum(mass * exp(n * (line.slope * t - line.offset - edge)) for mass, (line,) in self.far)
-        near = 0
-        for mass, (first, second) in self.near:
-            gain = self.least(first.slope * t - first.offset, second.slope * t - second.offset) - edge
-            if gain > 0:
-                near += mass * exp(n * gain)
-        return far / (far + near) if near > 0 else 1
+        edge = self.edge.at(t)
+        far = [weight + n * (line.at(t) - edge) for weight, (line,) in self.far]
+        gains = ((weight, self.least(first.at(t), second.at(t)) - edge) for weight, (first, second) in self.near)
+        near = [weight + n * gain for weight, gain in gains if gain > 0]
+        if not near:
+            return 1
+        top = max(map(float, far + near))
+        outside, inside = (sum(self.exp(term - top) for term in terms) for terms in (far, near))
+        return outside / (outside + inside)
 
     def in_floats(self) -> "Side":
         def rounded(cells: Sequence[Cell]) -> list[Cell]:
-            return [Cell(float(mass / scale), tuple(Line(*map(float, e)) for e in ends)) for mass, ends in cells]
+            return [Cell(float(weight), tuple(Line(*map(float, end)) for end in ends)) for weight, ends in cells]
 
-        scale = sum(cell.mass for cell in self.near) if self.near else arb(1)
-        return Side(Line(*map(float, self.edge)), float(self.limit), rounded(self.far), rounded(self.near), _exp, min)
-
-
-def _exp(x: float) -> float:
-    return math.exp(min(x, 600))
+        return Side(
+            Line(*map(float, self.edge)), float(self.limit), rounded(self.far), rounded(self.near), math.exp, min
+        )
 
 
 class MonotoneBound:
@@ -128,12 +129,12 @@ class MonotoneBound:
 
         reference = edge if usable(edge) else Point.of((first.below + 99 * edge.below) / 100)
         far, near = [], []
-        for piece, mass in cells:
+        for piece, mass in (cell for cell in cells if not cell[1].is_zero()):
             inner = piece.low if sign > 0 else piece.high
             if (edge <= inner) if sign > 0 else (inner <= edge):
-                far.append(Cell(mass.upper(), (line(inner if usable(inner) else reference),)))
-            elif usable(piece.low) and usable(piece.high):
-                near.append(Cell(mass.lower(), (line(piece.low), line(piece.high))))
+                far.append(Cell(mass.upper().log(), (line(inner if usable(inner) else reference),)))
+            elif mass > 0 and usable(piece.low) and usable(piece.high):
+                near.append(Cell(mass.lower().log(), (line(piece.low), line(piece.high))))
         return Side(line(reference), sign * family.mean(reference), far, near)
 
     def _levels(self, m: int, delta: float) -> dict[int, float]:
