@@ -47,17 +47,13 @@ def main():
 
     distance(100), sc.contraction_rate("1/eps", "eps")  # imports
     for n in (10**3, 10**6):
-        (ours, seconds), (theirs, peer) = (
-            timed(lambda n=n: distance(n)),
-            timed(lambda n=n: distance_in_mpmath(n, 3 * n // 10)),
-        )
-        print(
-            f"distance, n = {n}: {seconds:.3f} s, {peer / seconds:.1f}x mpmath, which is off by {float(abs(theirs / ours.mid - 1)):.0e}"
-        )
+        ours, seconds = timed(lambda n=n: distance(n))
+        theirs, peer = timed(lambda n=n: distance_in_mpmath(n, 3 * n // 10))
+        error = float(abs(theirs - ours.mid) / ours.mid)
+        print(f"distance, n = {n}: {seconds:.3f} s, {peer / seconds:.1f}x mpmath, which differs by {error:.0e}")
     rate, seconds = timed(lambda: sc.contraction_rate("eps^(-1/beta)*log(1/eps)", "eps"))
-    print(
-        f"rate: {seconds:.3f} s, {timed(rate_in_sympy)[1] / seconds:.1f}x sympy.solve; its proof {timed(lambda: rate.proved)[1]:.2f} s"
-    )
+    peer, proof = timed(rate_in_sympy)[1], timed(lambda: rate.proved)[1]
+    print(f"rate: {seconds:.3f} s, {peer / seconds:.1f}x sympy.solve; its proof takes {proof:.2f} s")
 
 
 if __name__ == "__main__":

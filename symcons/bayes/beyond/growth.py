@@ -141,8 +141,8 @@ class Growth:
         return (-1 if sign < 0 and exponent % 2 else 1), [leader.raised(exponent)]
 
     def _logarithm(self, argument: Any) -> tuple[int, list[Monomial]]:
-        if argument.has(sympy.exp) and (split := -minus_log(argument)) != sympy.log(argument) and split.is_Add:
-            return self.magnitude(split)
+        if not all(factor.as_base_exp()[1].is_Rational for factor in sympy.Mul.make_args(argument)):
+            return self.magnitude(-minus_log(argument))
         outer, self.large = self.large, []  # only the order of the argument matters, not a bound on it
         sign, terms = self.magnitude(argument)
         self.large, leader = outer, self._leader(argument, terms)
@@ -157,7 +157,7 @@ class Growth:
             return sign, [term._replace(slack=2 * term.slack) for term in terms]
         growing = argument**direction
         of_eps, of_n, of_log, _ = leader.raised(direction).powers
-        place, power = (2, of_n + of_eps * (self.sign(of_eps) == 1)) if (of_eps, of_n) != (0, 0) else (3, of_log)
+        place, power = (2, of_n + of_eps * int(self.sign(of_eps) == 1)) if (of_eps, of_n) != (0, 0) else (3, of_log)
         if self.sign(power) != 1:
             raise Undecided(f"log({_shown(argument)}) was not reduced to a logarithm of n, or to its logarithm")
         is_within = self.sign(of_eps) == 1 or growing == SCALES[place - 1] ** power

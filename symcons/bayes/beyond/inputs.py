@@ -12,7 +12,7 @@ from symcons.bayes.posterior_sample import as_sequence, tallied
 from symcons.distributions.laws import Distribution, Scalar
 from symcons.distributions.reading import distribution
 from symcons.errors import InputError
-from symcons.notation.reading import INFINITY, as_list, as_rational, as_relations, as_term
+from symcons.notation.reading import INFINITY, as_rational, as_term
 from symcons.notation.text import show
 from symcons.notation.typesetting import Math
 from symcons.notation.typesetting import math as typeset
@@ -21,6 +21,7 @@ from symcons.numerics.masses import require_numeric
 from symcons.numerics.measures import measure_of
 from symcons.numerics.programs import Data, X
 from symcons.numerics.reals import Real, real
+from symcons.prover.statements import read_statement
 
 DIGITS = 15
 
@@ -95,7 +96,8 @@ def decimal(value: Fraction | float) -> Math:
 
 
 def relations(given: Any) -> list[Relation]:
-    return [link for value in as_list(given) for link in as_relations(value)]
+    """Hypotheses, in every form that `prove` takes."""
+    return list(read_statement("0 == 0", given, ()).given)
 
 
 def about_symbols(*links: Relation) -> list[Relation]:

@@ -3,16 +3,17 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import cmp_to_key, reduce
+from itertools import pairwise
 from typing import Any
 
 import sympy
 from flint import arb, ctx
 
 from proofs_check.balls import ball, precision
-from proofs_check.terms import App, Term, Var, call, substitute, subterms, variables
+from proofs_check.terms import App, Term, Var, call, substitute, subterms
 from symcons.bayes.attempts import BITS
-from symcons.bayes.beyond.inputs import average
+from symcons.bayes.beyond.inputs import about_symbols, average
 from symcons.bayes.posterior import Posterior
 from symcons.bayes.projection.points import Point
 from symcons.bayes.projection.ranges import WHOLE, Bounded, Range
@@ -23,15 +24,15 @@ from symcons.calculus.exponential_family import exponential_family
 from symcons.distributions.laws import Scalar, Typed
 from symcons.errors import InputError, Undecided
 from symcons.notation.forms import rewritten
-from symcons.notation.reading import INFINITY
 from symcons.notation.symbolic import to_sympy
 from symcons.numerics.algebra import MINUS_ONE, add, collected, depends, derivative, logabs, mul
 from symcons.numerics.arithmetic import value_of
+from symcons.numerics.kinks import sign_between, sign_changes
 from symcons.numerics.measures import in_x, measure_of
 from symcons.numerics.programs import Program, Runner, Within, X
 from symcons.numerics.ranges import RANGES
-from symcons.numerics.reals import Real, larger, smaller, term_of
-from symcons.numerics.signs import nonnegative_ranges
+from symcons.numerics.reals import Real, compare, larger, smaller, term_of
+from symcons.prover.assumptions import Assumptions
 
 KINKS = ("Abs", "Min", "Max", "floor", "ceiling")
 
@@ -109,7 +110,11 @@ class MaximumLikelihood:
     def _search(self) -> Point:
         pieces = [Piece(Point.of(term_of(low)), Point.of(term_of(high))) for low, high in self._space()]
         theta = sympy.Symbol(X.name, positive=True) if pieces[0].low.ball >= 0 else sympy.Symbol(X.name, real=True)
-        points = [minimum.point for minimum in minima(self._risk(theta), pieces)]
+        risk = self._risk(theta)
+        try:
+            points = [minimum.point for minimum in minima(risk, pieces)]
+        except Undecided:
+            raise Undecided("the likelihood's global maximum could not be isolated") from None
         if len(points) > 1:
             raise InputError("the maximum-likelihood estimate must be unique, and this likelihood has tied peaks")
         if not (points and any(piece.low.ball < points[0].ball < piece.high.ball for piece in pieces)):
@@ -128,19 +133,19 @@ class MaximumLikelihood:
 
     def _space(self) -> list[tuple[Real, Real]]:
         """A typed model does not say where it is defined, so the prior's range stands for that."""
-        model, name = self.model, self.posterior.parameter
-        if isinstance(model, Typed):
+        if isinstance(self.model, Typed):
             parts = measure_of(self.posterior.prior).parts
             return [(reduce(smaller, (p.low for p in parts)), reduce(larger, (p.high for p in parts)))]
-        ranges: list[tuple[Real, Real]] = [(-math.inf, math.inf)]
-        for left, op, right in model.constraints:
-            if name in variables(left, right) and not {left, right} & {INFINITY, -INFINITY}:
-                slack = collected(right - left if "<" in op else left - right, Var(name), X)
-                solved = [nonnegative_ranges(slack, *ends) for ends in ranges]
-                if None in solved:
-                    raise Undecided(f"the parameter space of {model.math().text} could not be found")
-                ranges = [ends for each in solved for ends in each or ()]
-        return ranges
+        theta = Var(self.posterior.parameter)
+        binding = [link for link in about_symbols(*self.model.constraints) if not Assumptions().imply(link, effort=2)]
+        slacks = [collected(right - left if "<" in op else left - right, theta, X) for left, op, right in binding]
+        zeros = [sign_changes(slack) for slack in slacks]
+        cuts = sorted({cut for found, _ in zeros for cut in found}, key=cmp_to_key(compare))
+        pieces = pairwise([-math.inf, *cuts, math.inf])
+        allowed = [ends for ends in pieces if all(sign_between(slack, *ends) > 0 for slack in slacks)]
+        if not (allowed and all(complete for _, complete in zeros)):
+            raise Undecided(f"the parameter space of {self.model.math().text} could not be found")
+        return allowed
 
     def estimate(self) -> arb:
         """At the current precision, by Newton's method on balls."""

@@ -22,7 +22,7 @@ ZERO = lift(0)
 def bound_term(value: Any) -> Term:
     """A bound as text, as SymPy or as a `Formula`. The radius may be spelled `eps`, `epsilon` or `varepsilon`."""
     term = as_term(getattr(value, "expr", value) if hasattr(value, "steps") else value)
-    return substitute(term, dict.fromkeys(("epsilon", "varepsilon"), Var("eps")))
+    return substitute(term, dict.fromkeys(("epsilon", "varepsilon", "eps_n"), Var("eps")))
 
 
 def parameter_hypotheses(given: Any, *terms: Term) -> list[Relation]:
@@ -103,6 +103,8 @@ class RateProblem:
 
     def __init__(self, entropy: Any, prior_mass: Any, given: Any, proposed: Any = None) -> None:
         cover, mass = bound_term(entropy), bound_term(prior_mass)
+        if "eps" not in (names := variables(cover, mass)) and (other := names & {"e", "r", "delta"}):
+            raise InputError(f"the bounds are functions of the radius eps; write eps in place of {min(other)}")
         self.proposed = None if proposed is None else bound_term(proposed)
         self.given = parameter_hypotheses(given, cover, mass, self.proposed or ZERO)
         self.proposal = positive_form(self.proposed or ZERO, self.given)

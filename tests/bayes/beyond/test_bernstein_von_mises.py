@@ -44,7 +44,8 @@ def test_beta_posteriors_agree_with_a_grid(ones, zeros, a, b):
         ("Cauchy(t, 1)", "Normal(0, sd=2)", stats.cauchy, stats.norm(0, 2).pdf, lambda t: 1 / 2, (-9, 11)),
         ("Logistic(t, 1)", "Laplace(1, 1)", stats.logistic, stats.laplace(1).pdf, lambda t: 1 / 3, (-9, 11)),
         (
-            "Normal(0, sd=t)", "Mixture([1/2, 1/2], [Uniform(1, 2), Density(t, t, 1.5, 4)])", lambda t: stats.norm(0, t),
+            "Normal(0, sd=t)", "Mixture([1/2, 1/2], [Uniform(1, 2), Density(t, t, 1.5, 4)])",
+            lambda t: stats.norm(0, t),
             lambda t: (t < 2) + (t > 1.5) * t / 6.875, lambda t: 2 / t**2, (1, 4),
         ),
     ],
@@ -69,6 +70,18 @@ def test_the_distance_tends_to_its_derived_constant(model, prior, at):
     distance = sc.bernstein_von_mises(sc.posterior(model, prior, n=10**12, total=at * 10**12), digits=8)
     constant = float(sc.bernstein_von_mises_constant(model, prior, at))
     assert float(distance) * 10**6 == pytest.approx(constant, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "model, options, estimate",
+    [
+        ("Normal(0, var=t)", {"statistic": "x^2"}, 0.25),
+        ("Bernoulli(p=1/(1 + exp(-t)))", {}, math.log(1 / 3)),
+    ],
+)
+def test_the_estimate_is_sought_in_the_models_own_space(model, options, estimate):
+    found = sc.normal_approximation(sc.posterior(model, "Uniform(0.1, 1)", n=40, total=10, **options), digits=8)
+    assert float(found.mean) == pytest.approx(estimate)
 
 
 def test_a_symbolic_constant_is_right_on_both_branches():

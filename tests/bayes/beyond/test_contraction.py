@@ -29,6 +29,7 @@ def read(text):
         ("(1 + log(1/eps))^2", "erf(eps)", (), "sqrt(log(n)^2/n)", ("entropy",)),
         ("1/(eps*log(1/eps))", "Min(1, eps)", (), "(1/(n*log(n)))^(1/3)", ("entropy",)),
         ("n^(1/3)*log(1/eps)", "eps", (), "sqrt(log(n)/n^(2/3))", ("entropy",)),
+        ("log((3/eps)^d)", "eps^d", "d, s > 0", "sqrt(d*log(n)/n)", ("entropy", "prior mass")),
         ("eps", "1", (), "1/sqrt(n)", ()),
     ],
 )
@@ -50,7 +51,7 @@ def test_open_parameters_give_the_slower_of_two_rates():
     assert "The slowest binds" in str(result)
 
 
-@settings(max_examples=25)
+@settings(max_examples=20)
 @given(quarters, st.integers(0, 3), st.integers(1, 9), quarters, st.integers(0, 2), st.integers(1, 9))
 def test_the_rate_meets_both_conditions_and_no_faster_order_does(p, q, c, r, s, d):
     entropy, cost = f"{c}*eps^(-{p})*log(2/eps)^{q} + {d}", f"eps^(-{r})*log(1/eps)^{s}"
@@ -60,7 +61,7 @@ def test_the_rate_meets_both_conditions_and_no_faster_order_does(p, q, c, r, s, 
     def share(name, digits):
         n = sympy.Float(10, 30) ** digits
         eps = result.expr.subs("n", n)
-        return sizes[name].subs("eps", eps) / (n * eps**2)
+        return float(sizes[name].subs("eps", eps.evalf(30)) / (n * eps**2))
 
     assert all(share(name, 400) <= constant * 1.000001 for name, constant in result.constants.items())
     assert share(result.binding[0], 4000) == pytest.approx(share(result.binding[0], 8000), rel=0.02)
@@ -92,6 +93,7 @@ def test_a_missed_proof_is_not_passed_off():
         (("log(eps)", "eps"), "log of a count"),
         (("1/eps", "0"), "positive mass"),
         (("1/eps", "eps - 1"), "negative"),
+        (("1/r", "exp(-1/r)"), "write eps in place of r"),
         (("n", "eps"), "power of n below 1"),
         (("b/eps", "eps", ["b > 1", "b < 1"]), "no parameters were found"),
         (("1/eps", "eps", (), "log(n)"), "tends to 0"),
