@@ -43,7 +43,7 @@ def _question(laws: Sequence[Distribution], given: Sequence[Any], integers: Any,
 def _tail_bound(
     question: Question, psi: Row, cgf: Expr, lemmas: Callable[[], Sequence[Claim]], name: Math = UPPER, *domain: Expr
 ) -> TailBound:
-    """`cgf` bounds psi where the expressions in `domain` are positive. With no closed best tilt, any tilt may be used."""
+    """`cgf` bounds psi where the expressions in `domain` are positive. A tilt with no closed form stays free."""
     facts = question.facts
     best = root(cgf.diff(tilt) - t, tilt, facts, tilt, *domain)
     best = tilt if best is None else tidy(best, facts)
@@ -51,9 +51,7 @@ def _tail_bound(
     steps = [Row(name, "<=", MARKOV, "Markov's inequality, for any lambda > 0"), psi]
     conditions = [*as_relations("n >= 1"), *question.conditions]
     notes = [
-        Paragraph(
-            "The best tilt has no closed form. The bound holds at every tilt, and is least where the derivative of psi is t."
-        )
+        Paragraph("The best tilt, at which psi has the slope t, has no closed form. The bound holds at every tilt.")
     ]
     if best != tilt:
         steps += [Row(math(tilt), "==", math(best), "the best tilt"), Row(name, "<=", math(bound_expr(exponent)))]

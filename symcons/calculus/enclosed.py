@@ -19,6 +19,7 @@ class Enclosed(sympy.AtomicExpr):
     """`definition` is the unevaluated integral or sum. `ball_of` asks for its `ball`."""
 
     is_commutative = True
+    known: tuple[int, arb]  # the most digits asked for so far, and the ball that has them
 
     def __new__(cls, integrand: Expr, span: Span) -> Any:
         atom = super().__new__(cls)

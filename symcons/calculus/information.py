@@ -91,7 +91,8 @@ def fisher(
         matrix = _curvature_of_kl(law, names, question)
         return Formula(matrix if len(names) > 1 else matrix[0], (), name, question.conditions, question.integers)
     found = {
-        pair: _entry(question.laws[0], *map(Symbol, pair), question) for pair in combinations_with_replacement(names, 2)
+        (i, j): _entry(question.laws[0], Symbol(i), Symbol(j), question)
+        for i, j in combinations_with_replacement(names, 2)
     }
     if len(names) == 1:
         return replace(found[names[0], names[0]], name=name)
@@ -145,11 +146,11 @@ def _entry(law: Distribution, first: Symbol, second: Symbol, question: Question)
         return [facts.reduced(Add(*[_derivative(f, symbol) / f for f in factors])) for symbol in (first, second)]
 
     def derive(facts: Facts) -> Expr:
-        found = [(cell, *scores(cell)) for cell in _cells(law, question, facts)]
-        both = added([integral(cell.p, one * other, cell.span) for cell, one, other in found])
+        found = [(cell, scores(cell)) for cell in _cells(law, question, facts)]
+        both = added([integral(cell.p, one * other, cell.span) for cell, (one, other) in found])
         if not both.is_finite and both.is_number:
             return finite_or_undefined(both, "the information")
-        means = [added([integral(row[0].p, row[place], row[0].span) for row in found]) for place in (1, 2)]
+        means = [added([integral(cell.p, pair[place], cell.span) for cell, pair in found]) for place in (0, 1)]
         return tidy(both - means[0] * means[1], facts)
 
     def estimate(estimator: Estimator) -> arb:

@@ -91,19 +91,20 @@ def _collapse(density: Expr, span: Span) -> Expr | None:
     """With a factor 0^(x - c), all the mass is at c."""
     x, facts = span.x, span.facts
     for factor in Mul.make_args(density):
-        if factor.is_Pow and factor.exp.has(x) and not factor.base.has(x):
-            side = facts.sign(facts.reduced(factor.base))
-            found = line(facts.reduced(factor.exp), x)
-            if side == 0 and span.discrete and found and facts.is_integer(root := canonical(-found[0] / found[1])):
-                if facts.at_most(span.low, root) and facts.at_most(root, span.high):
-                    return root
-            if side <= 0:
-                raise Impossible(f"{factor} is not positive")
+        if not factor.is_Pow or not factor.exp.has(x) or factor.base.has(x):
+            continue
+        if (side := facts.sign(facts.reduced(factor.base))) > 0:
+            continue
+        found = line(facts.reduced(factor.exp), x) if side == 0 and span.discrete else None
+        root = canonical(-found[0] / found[1]) if found else S.NaN
+        if facts.is_integer(root) and facts.at_most(span.low, root) and facts.at_most(root, span.high):
+            return root
+        raise Impossible(f"{factor} is not positive")
     return None
 
 
 def _normalised(density: Expr, span: Span, law: Distribution) -> Expr:
-    """The constant is derived afresh, so a typed one only has to be positive. Failing that, a typed one that is right serves."""
+    """The constant is derived afresh. Where that fails, a typed constant that is right serves instead."""
     name, facts = law.math().text[:200], span.facts
     if density.has(S.NaN, S.ComplexInfinity):
         raise Impossible(f"{name} is undefined")
@@ -178,9 +179,9 @@ def _ranges(these: list[Piece], those: list[Piece]) -> Iterator[Cell]:
 
 def _atoms(these: Sequence[Piece], those: Sequence[Piece]) -> Iterator[Cell]:
     atoms = [[piece for piece in law if _kind(piece) == "atom"] for law in (these, those)]
-    if any(atom.span.low.free_symbols for law in atoms for atom in law):
-        if any(_kind(piece) == "lattice" for piece in (*these, *those)):
-            raise Undecided("a point mass at a symbol may or may not fall on an integer; name the symbol in integers")
+    symbolic = any(atom.span.low.free_symbols for law in atoms for atom in law)
+    if symbolic and any(_kind(piece) == "lattice" for piece in (*these, *those)):
+        raise Undecided("a point mass at a symbol may or may not fall on an integer; name the symbol in integers")
     for span in {atom.span.low: atom.span for atom in atoms[0]}.values():
         p, q = ([a.density for a in law if span.facts.is_zero(a.span.low - span.low)] for law in atoms)
         yield Cell(Add(*p), Add(*q), span)

@@ -23,6 +23,7 @@ from symcons.notation.reading import INFINITY, InputReader, as_list, as_relation
 from symcons.notation.symbolic import to_sympy
 from symcons.notation.text import show
 from symcons.notation.typesetting import Math
+from symcons.results.enclosure import Enclosure
 from symcons.results.formula import Formula
 from symcons.results.limits import Deadline
 
@@ -133,7 +134,9 @@ class Question:
         if expr.free_symbols:
             raise Undecided(f"no closed form was found. {ADVICE}")
         unevaluated = expr.xreplace({atom: atom.definition for atom in atoms})
-        return replace(formula, expr=unevaluated, steps=(), enclosure=formula.at())
+        value = formula.at()
+        assert isinstance(value, Enclosure)
+        return replace(formula, expr=unevaluated, steps=(), enclosure=value)
 
 
 def _hypotheses(value: Any) -> list[Relation]:

@@ -34,7 +34,7 @@ def _has_rule(density: Expr, statistic: Expr, span: Span) -> bool:
 
 
 def _less_scores(density: Expr, factor: Expr, span: Span) -> tuple[Expr, Expr] | None:
-    """The constant and the rest of factor - sum(c * score), with c chosen to cancel the statistics that have no rule."""
+    """The constant and the rest of factor - sum(c * score), where c cancels the statistics that have no rule."""
     form, own = linear_form(factor, span), linear_form(log(density), span)
     inside = set().union(*(part.free_symbols for part in (*own, *span.ends)))
     parameters = sorted((density.free_symbols & span.facts.symbols) - inside - span.facts.integers, key=str)

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import reduce
+from itertools import combinations_with_replacement
 from operator import add
 
 import mpmath
@@ -152,10 +153,8 @@ class NormalPair(Pair[MultivariateNormal]):
 
 def _form(matrix: Matrix, shift: Matrix, facts: Facts) -> Expr:
     """The quadratic form, with the entries of `shift` kept whole."""
-    size = len(shift)
-    return Add(*[
-        tidy(matrix[i, j] * (1 if i == j else 2), facts) * shift[i] * shift[j] for i in range(size) for j in range(i, size)
-    ])  # fmt: skip
+    places = combinations_with_replacement(range(len(shift)), 2)
+    return Add(*[tidy(matrix[i, j] * (1 if i == j else 2), facts) * shift[i] * shift[j] for i, j in places])
 
 
 def _mpf(ball: arb, context: mpmath.MPContext) -> mpmath.mpf:

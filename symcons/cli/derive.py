@@ -9,7 +9,7 @@ from symcons.errors import InputError, Undecided
 
 
 class Quantity(NamedTuple):
-    """`function` is the public name. `operands` are its arguments, in brackets if optional, and `options` its options."""
+    """A public `function`, its `operands` (in brackets if optional), and the `options` that it takes."""
 
     function: str
     operands: str

@@ -88,7 +88,7 @@ def as_weights(weights: Sequence[Term], name: str) -> tuple[Term, ...]:
             if not _ball(whole).contains(1):
                 raise InputError(f"{name} must sum to 1, not to {show(whole)[:80]}")
     elif abs(total - 1) > ROUNDING:
-        raise InputError(f"{name} must sum to 1, not to {float(min(total, 10**300)):.12g}")
+        raise InputError(f"{name} must sum to 1, not to {float(min(total, Fraction(10**300))):.12g}")
     elif total != 1:
         return tuple(Num((rational(weight) or 0) / total) for weight in weights)
     return tuple(weights)

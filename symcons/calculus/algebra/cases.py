@@ -6,7 +6,7 @@ from functools import reduce
 from typing import Any
 
 import sympy
-from sympy import Abs, Add, And, Or, Piecewise, S, beta, exp, gamma, hyper, log, loggamma, polygamma
+from sympy import Abs, Add, And, Or, Piecewise, S, beta, gamma, hyper, log, loggamma, polygamma
 
 from proofs_check.balls import precision
 from symcons.calculus.algebra.facts import Facts, Impossible, Split
@@ -114,12 +114,14 @@ def require_defined(value: Expr, facts: Facts) -> None:
         if 0 not in facts.possible(hazard):
             continue
         for factor, count in factored(hazard)[1]:
-            # No algebra finds the zeros of a sum of special functions; one that keeps its sign is taken to have none.
-            if factor.atoms(sympy.Function, exp) or not factor.is_polynomial():
-                if len(facts.sampled(factor) | ZERO) == 2:
-                    continue
-            if count > 0 and facts.is_zero(factor):
+            if count > 0 and not _never_vanishes(factor, facts) and facts.is_zero(factor):
                 raise Undecided(f"no formula was found for the case {factor} = 0")
+
+
+def _never_vanishes(factor: Expr, facts: Facts) -> bool:
+    """No algebra finds the zeros of a sum of special functions. One that keeps its sign is taken to have none."""
+    special = factor.atoms(sympy.Function) or not factor.is_polynomial()
+    return bool(special) and facts.sampled(factor) in (POSITIVE, NEGATIVE)
 
 
 def logarithm_of_total(total: Expr, facts: Facts) -> Expr:

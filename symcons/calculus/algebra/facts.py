@@ -1,4 +1,4 @@
-"""What is known about the symbols. A question that the facts leave open raises `Split`, and `cases` takes each answer."""
+"""What is known about the symbols. A question left open raises `Split`, and `cases` takes each answer."""
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -125,9 +125,9 @@ def _of_sum(total: Expr, scope: Scope) -> Powers:
 
 def _remember_sign(total: Expr, factors: Factors, facts: Facts) -> None:
     """A sum of positive terms may not look it once it is multiplied out."""
-    if any(factor.is_Add and len(facts.possible(factor)) > 1 for factor, _ in factors):
-        if len(signs := facts.possible(total)) == 1:
-            facts.note(total, signs)
+    unclear = any(factor.is_Add and len(facts.possible(factor)) > 1 for factor, _ in factors)
+    if unclear and len(signs := facts.possible(total)) == 1:
+        facts.note(total, signs)
 
 
 def _exponential(argument: Expr, scope: Scope) -> Powers:
@@ -205,10 +205,7 @@ def _function(expr: Expr, scope: Scope) -> Expr:
         return expr
     args = [canonical(normal(arg, scope)) for arg in expr.args]
     if name == "Abs":
-        parts = powers(args[0], scope)
-        return product(
-            {_size(base, scope): exponent for base, exponent in parts.items() if not base.is_Rational}
-        ) * Mul(*[abs(base) ** exponent for base, exponent in parts.items() if base.is_Rational])
+        return Mul(*[product({_size(base, scope): exponent}) for base, exponent in powers(args[0], scope).items()])
     if name in ("gamma", "loggamma", "polygamma") and not _moves(expr, scope):
         return _shifted(name, args, _facts(scope))
     if name in ("sin", "cos") and args[0].is_Add:

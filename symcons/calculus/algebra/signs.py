@@ -129,7 +129,7 @@ class SignTable:
         terms = expr.as_coefficients_dict()
         signs = ANY
         for gap, allowed in self.known.items():
-            if not gap.is_Add or NONZERO <= allowed:
+            if not gap.is_Add or allowed >= NONZERO:
                 continue
             for monomial, coefficient in gap.as_coefficients_dict().items():
                 if monomial is S.One or monomial not in terms:

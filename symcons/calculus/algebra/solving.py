@@ -87,7 +87,7 @@ def _undone(atom: Expr, value: Expr, unknown: Expr, facts: Facts) -> Iterator[Ex
 
 
 def _lambert(attached: Expr, argument: Expr, plain: Expr, unknown: Expr) -> Iterator[Expr]:
-    """attached * log(w) + plain = 0, where w is linear in the unknown, and `attached` is constant or a multiple of w."""
+    """attached * log(w) + plain = 0, with w linear in the unknown, and `attached` constant or a multiple of w."""
     if (found := line(argument, unknown)) is None:
         return
     back = {unknown: (unknown - found[0]) / found[1]}

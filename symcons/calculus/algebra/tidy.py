@@ -81,10 +81,11 @@ class _Layout:
         """A coefficient, and the logarithm that it multiplies, if any."""
         part = whole.over(coefficient * whole.top.context().term(exp_vec=key), whole.bottom)
         places = [i for i, count in enumerate(key) if count and (part.top.degrees()[i] or part.bottom.degrees()[i])]
-        if len(places) == 1 and isinstance(atom := whole.atoms[places[0]], log | loggamma):
-            if part.top.degrees()[places[0]] == 1:
-                return self.ratio(whole.over(part.top / part.top.context().gen(places[0]), part.bottom)), atom
-        return self.ratio(part), S.One
+        if len(places) != 1 or not isinstance(whole.atoms[place := places[0]], log | loggamma):
+            return self.ratio(part), S.One
+        if part.top.degrees()[place] != 1:
+            return self.ratio(part), S.One
+        return self.ratio(whole.over(part.top / part.top.context().gen(place), part.bottom)), whole.atoms[place]
 
     def joined_logs(self, summands: Iterable[tuple[Expr, Expr]]) -> Expr:
         """p log p - p log q is p log(p/q)."""
@@ -97,12 +98,10 @@ class _Layout:
             key = canonical(coefficient)
             side = -1 if (canonical(-key), atom.func) in groups else 1
             groups.setdefault((canonical(side * key), atom.func), (coefficient, {}))[1][atom.args[0]] = S(side)
-        for key in [
-            key for key, (_, parts) in groups.items() if key[0].is_Integer and all(b.is_Rational for b in parts)
-        ]:
-            if unit := groups.get((S.One, log)) or groups.get((S.NegativeOne, log)):  # 2 log 2 joins a plain logarithm
-                if abs(key[0]) in (2, 3):
-                    unit[1].update({base: side * key[0] * unit[0] for base, side in groups.pop(key)[1].items()})
+        if unit := groups.get((S.One, log)) or groups.get((S.NegativeOne, log)):  # 2 log 2 joins a plain logarithm
+            for key, (multiple, parts) in list(groups.items()):
+                if key[1] is log and multiple in (2, 3, -2, -3) and all(base.is_Rational for base in parts):
+                    unit[1].update({base: side * multiple * unit[0] for base, side in groups.pop(key)[1].items()})
         for (_, function), (coefficient, parts) in groups.items():
             negative = coefficient.could_extract_minus_sign() or self.facts.orientation(coefficient) < 0
             if negative and min(parts.values()) < 0 and self.facts.orientation(coefficient) <= 0:

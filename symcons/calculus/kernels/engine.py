@@ -85,11 +85,11 @@ def without_kinks(weight: Expr, factor: Expr, span: Span) -> list[tuple[Expr, Ex
     else:
         first, rest = kink.args[0], kink.func(*kink.args[1:])
         gap, (above, below) = first - rest, (first, rest) if isinstance(kink, Max) else (rest, first)
-    return [
-        piece
-        for part, side in sides(gap, span)
-        for piece in without_kinks(*(e.xreplace({kink: above if side > 0 else below}) for e in (weight, factor)), part)
-    ]
+    pieces = []
+    for part, side in sides(gap, span):
+        formula = {kink: above if side > 0 else below}
+        pieces += without_kinks(weight.xreplace(formula), factor.xreplace(formula), part)
+    return pieces
 
 
 def sides(gap: Expr, span: Span) -> list[tuple[Span, int]]:
@@ -205,7 +205,8 @@ def _spread(factor: Expr, value: Expr) -> Expr:
 
 
 def _assembled(pieces: list[moves.Piece], depth: int) -> tuple[Expr, tuple[str, ...]]:
-    values, methods = [], []
+    values: list[Expr] = []
+    methods: list[str] = []
     for weight, factor, span in pieces:
         if span is None:
             values.append(weight * factor)

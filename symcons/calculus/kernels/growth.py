@@ -5,6 +5,7 @@ An order is log|f| up to a bounded error, as a sum of coefficient times scale. E
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from sympy import Add, Dummy, S, gamma, log, loggamma
 
@@ -14,6 +15,7 @@ from symcons.calculus.algebra.powers import merged, normal, powers, scaled
 from symcons.calculus.algebra.signs import NEGATIVE, NONNEGATIVE, POSITIVE
 from symcons.calculus.kernels.terms import NoRule, Term, is_natural, term_of
 
+T = TypeVar("T")
 Order = dict[Expr, Expr]
 # With t = |x| at an infinite end and 1/|x - end| at a finite one: log t, log log t and log log log t.
 LOG, LOGLOG, LOGLOGLOG = ITERATED = Dummy("log"), Dummy("loglog"), Dummy("logloglog")
@@ -82,9 +84,9 @@ class End:
         facts = self.span.facts
         fast = [scale for scale in order if scale not in ITERATED]
         if fast and all(self._faster(scale, LOG) > 0 for scale in fast):
-            signs = frozenset().union(*(facts.possible(order[scale]) for scale in fast))
-            if signs in (POSITIVE, NEGATIVE):
-                return min(signs)
+            agreed = frozenset().union(*(facts.possible(order[scale]) for scale in fast))
+            if agreed in (POSITIVE, NEGATIVE):
+                return min(agreed)
         left = dict(order)
         while left:
             signs = {facts.sign(left.pop(scale)) for scale in self._fastest(list(left))} - {0}
@@ -193,7 +195,7 @@ class End:
             return self._of(self._fastest(list(order))[0]), S(trend)
         return self._of(base - 1), self._sign_of(base - 1)
 
-    def dominant(self, ordered: Sequence[tuple[Order, object]]) -> list:
+    def dominant(self, ordered: Sequence[tuple[Order, T]]) -> list[T]:
         """The items whose order is the largest."""
         top = list(ordered[:1])
         for order, item in ordered[1:]:

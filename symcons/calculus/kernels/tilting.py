@@ -1,4 +1,4 @@
-"""Moments by tilting: each derivative of a kernel's integral in a coefficient brings down that coefficient's statistic."""
+"""Moments by tilting: a derivative of a kernel's integral in a coefficient brings down its statistic."""
 
 from functools import cache
 
