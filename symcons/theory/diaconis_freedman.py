@@ -18,7 +18,7 @@ def derivation() -> Derivation:
     d.let("t", "the positive point where `R` is least, for data uniform where `1.75 <= Abs(X) <= 2.25`")
     d.let("gap", "the excess of `R` at the centre over `R` at 1.71391", latex=r"\Delta")
     urn = d.cite(
-        "the Pólya urn of Blackwell and MacQueen",
+        "the urn scheme of Blackwell and MacQueen",
         why="Distinct errors are independent draws from the base. So the posterior is that of a Cauchy location "
         "model, which is misspecified, and it seeks the least `R`.",
         conditions=["the observations are distinct", "the base has a density"],
@@ -34,7 +34,7 @@ def derivation() -> Derivation:
     )
     d.claim("(1 + a^2)^2 > 4*a^2", why="The centre is then a worse fit.", uses=square, given="a > 1")
     limit = d.derive("t", location_limits(TRUTH, "Cauchy(0, 1)")[-1], why="A global search in ball arithmetic.")
-    excess = d.derive("gap", expected_value("log(1 + x^2) - log(1 + (x - 1.71391)^2)", TRUTH))
+    excess = d.derive("gap", expected_value("log(1 + x^2) - log(1 + (x - 1.71391)^2)", TRUTH), why="An enclosure.")
     located = d.claim(
         "Abs(t - 1.71391) < 0.00001", why="The limit points are inside the humps' inner edges.", uses=limit
     )

@@ -33,7 +33,7 @@ def _martingale(d: Derivation) -> None:
         "a/(a + b)*(a + 1)/(a + b + 1) + b/(a + b)*a/(a + b + 1) == a/(a + b)",
         why="The same for the mean of a Beta law.",
     )
-    variance = d.derive("V", doob("Bernoulli(p=theta)", "Beta(a, b)"))
+    variance = d.derive("V", doob("Bernoulli(p=theta)", "Beta(a, b)"), why="From the prior's moments.")
     decay = d.claim(
         "V == a*b/((a + b)*(a + b + 1)*(a + b + n)) <= 1/(4*n)",
         why="It vanishes, whatever the prior's parameters.",

@@ -22,7 +22,7 @@ def derivation() -> Derivation:
         why="This is the total variation distance to the law cut off at `k`, so the truth is in the weak support.",
         given=["delta > 0", "k >= 1/delta"],
     )
-    divergence = d.derive("K", kl("Geometric(p=1/2)", "Geometric(p=1/4)"))
+    divergence = d.derive("K", kl("Geometric(p=1/2)", "Geometric(p=1/4)"), why="Both laws are geometric.")
     d.claim(
         "K > 0.28",
         why="Each cut-off law has infinite divergence. So Kullback-Leibler support is the condition that fails.",

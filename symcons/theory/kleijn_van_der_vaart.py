@@ -24,7 +24,7 @@ def derivation() -> Derivation:
         why="Up to a constant, the left side is the divergence to the rate `t`. So the projection is 2.",
         given=["t > 0", "t != 2"],
     )
-    mean = d.derive("m", expectation("2^s*exp(-2*s*x)", TRUTH, given="0 <= s <= 1"))
+    mean = d.derive("m", expectation("2^s*exp(-2*s*x)", TRUTH, given="0 <= s <= 1"), why="A gamma integral.")
     d.claim("m > 1.15", why="The ratio itself is no supermartingale.", uses=mean, given="s == 1")
     d.claim("m >= 0.9706", why="No power does much better than the one below.", uses=mean)
     reached = d.claim("m < exp(-0.0298)", why="This power has a mean below 1.", uses=mean, given="s == 0.22")

@@ -71,7 +71,8 @@ def test_the_threshold_of_theorem_2_is_exact(verification):
 
 
 def test_the_pages_compile_and_fit(verification, pdflatex):
-    assert "Overfull" not in pdflatex(verification.latex(standalone=True))
+    document = verification.latex(standalone=True)
+    assert "[U+" not in document and "Overfull" not in pdflatex(document)
 
 
 def test_the_command_writes_certificates(cli, tmp_path):
