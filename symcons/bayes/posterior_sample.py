@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 import re
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial, reduce
@@ -25,6 +25,7 @@ from symcons.numerics.reals import real, term_of
 
 MAX_OBSERVATIONS = 20_000_000
 PLAIN_DECIMAL = re.compile(r"[-+]?[0-9]{1,40}(\.[0-9]{0,40})?([eE][-+]?[0-9]{1,3})?")
+MAX_KEPT_EXACT = 200_000
 MAX_SPELLED_OUT = 24  # a sum over more distinct observations stays one node
 
 
@@ -90,13 +91,31 @@ def as_sequence(data: Any) -> tuple[Any, ...]:
     return tuple(data.tolist() if hasattr(data, "tolist") else data)
 
 
+class Converted(Sequence[fmpq]):
+    """Floats that are made exact as they are read. A million rationals would take three times the memory."""
+
+    def __init__(self, floats: list[float]) -> None:
+        self.floats = floats
+
+    def __len__(self) -> int:
+        return len(self.floats)
+
+    def __getitem__(self, place: Any) -> Any:
+        return list(map(exact, self.floats[place])) if isinstance(place, slice) else exact(self.floats[place])
+
+    def __iter__(self) -> Iterator[fmpq]:
+        return map(exact, self.floats)
+
+
 def tallied(observations: tuple[Any, ...]) -> Data:
     plain = set(map(type, observations)) <= {int, float, bool}
+    if plain and not all(value - value == 0 for value in observations):
+        raise InputError("every observation must be a finite number, not NaN or infinity")
     values, counts = [], []
     for value, run in groupby(sorted(observations if plain else map(exact, observations))):
-        values.append(exact(value))
+        values.append(value)
         counts.append(len(list(run)))
-    return Data(values, counts)
+    return Data(Converted(values) if plain and len(values) > MAX_KEPT_EXACT else list(map(exact, values)), counts)
 
 
 def _exact_values(term: Term, variable: Var, data: Data) -> Iterable[fmpq] | None:
@@ -119,7 +138,9 @@ def _exact_values(term: Term, variable: Var, data: Data) -> Iterable[fmpq] | Non
 def summed(statistic: Term, variable: Var, data: Data) -> Term:
     """The sum of a collected term over the observations, as an exact number where it is plainly rational."""
     if (values := _exact_values(statistic, variable, data)) is not None:
-        return term_of(sum(map(operator.mul, values, data.counts), fmpq(0)))
+        if statistic not in data.sums:
+            data.sums[statistic] = sum(map(operator.mul, values, data.counts), fmpq(0))
+        return term_of(data.sums[statistic])
     if len(data.values) > MAX_SPELLED_OUT:
         return App("total", (collected(statistic, variable, data), data))
     each = (collected(statistic, variable, term_of(value)) for value in data.values)

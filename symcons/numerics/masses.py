@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 from flint import arb, fmpq
 
+from symcons.distributions.families import FAMILIES
 from symcons.distributions.laws import Distribution, Mixture, Named, PointMass
 from symcons.distributions.reading import distribution
 from symcons.errors import InputError
@@ -15,8 +16,11 @@ from symcons.numerics.refinement import goal_bits, refine
 from symcons.numerics.routes import CONTINUOUS, DISCRETE, NOTHING_ABOVE, NOTHING_BELOW, from_tails
 from symcons.results.enclosure import Enclosure, Estimate
 
-ENGINES = ("arb", "mpmath")
 ZERO, ONE = fmpq(0), fmpq(1)
+_ENDS = {"-oo": -math.inf, "0": ZERO, "1": ONE, "oo": math.inf}
+_FIXED_SUPPORTS = {
+    name: (_ENDS[f.low], _ENDS[f.high]) for name, f in FAMILIES.items() if {f.low, f.high} <= _ENDS.keys()
+}
 
 
 class Method(Protocol):
@@ -31,7 +35,7 @@ class Method(Protocol):
 class ByRoute:
     def __init__(self, law: Named, parameters: list[Real]) -> None:
         self.family, self.parameters = law.family, parameters
-        self.low, self.high = real(law.low), real(law.high)
+        self.low, self.high = _FIXED_SUPPORTS.get(law.family) or (real(law.low), real(law.high))
         self.size = max(map(size, parameters))
 
 
@@ -134,7 +138,7 @@ def mass(law: Any, low: Any, high: Any, digits: int = 30, engine: str = "arb", o
         raise InputError(f"low must not exceed high, but {show(term_of(start))[:40]} > {show(term_of(stop))[:40]}")
     if engine == "arb":
         return Enclosure(mass_ball(method_for(law), start, stop, bool(outside), bits), digits)
-    if engine not in ENGINES:
+    if engine != "mpmath":
         raise InputError(f"engine must be 'arb' or 'mpmath', not {engine!r}")
     from symcons.numerics.estimates import estimated_mass
 

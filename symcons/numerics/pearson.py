@@ -10,8 +10,10 @@ from typing import NamedTuple
 from flint import arb
 
 Point = tuple[arb, arb]  # x and y, each to full relative accuracy
-SMALL_BETA, SMALL_GAMMA = 64, 100  # for shapes below these FLINT's own functions are the quickest route
+# Below these shapes FLINT's own functions are the quickest route. Above them they can be a thousand times slower.
+SMALL_BETA, SMALL_WHOLE_BETA, SMALL_GAMMA = arb(400), arb(105), arb(64)
 MODERATE = 2000  # below this shape they still beat the series on an upper tail of Gamma
+ONE = arb(1)
 MAX_TERMS = 2_000_000
 
 
@@ -30,9 +32,13 @@ class Pearson:
     """Beta(a, b), or Gamma(a) if there is no b."""
 
     def __init__(self, a: arb, b: arb | None = None) -> None:
-        self.a, self.b, self.bend = (a, arb(1), 0) if b is None else (a, b, 1)  # y = 1 - bend*x
+        self.a, self.b, self.bend = (a, ONE, 0) if b is None else (a, b, 1)  # y = 1 - bend*x
         self.pull = self.b + a if self.bend else self.b  # -D'
-        self.small = self.pull < SMALL_BETA if self.bend else a < SMALL_GAMMA
+        self.small = (
+            self.pull < SMALL_WHOLE_BETA or (self.pull < SMALL_BETA and not (a.is_integer() or self.b.is_integer()))
+            if self.bend
+            else a < SMALL_GAMMA
+        )
         self._log_constant: arb | None = None
 
     def _front(self, x: arb, y: arb) -> arb:
@@ -45,14 +51,14 @@ class Pearson:
     def tail(self, point: Point, goal: int) -> Tail:
         x, y = point
         drift = self.a * y - self.b * x
-        below = drift.mid() > 0
+        below = drift > 0
         for route in _SMALL_ROUTES if self.small else _LARGE_ROUTES:
             if (mass := route(self, x, y, below, goal)) is not None:
                 return Tail(below, mass)
         return self._by_series(x, y, goal)
 
     def _by_flint(self, x: arb, y: arb, below: bool, goal: int) -> arb | None:
-        """FLINT's own functions, if they turn out accurate. Near the mean of a larger shape they can take a second."""
+        """FLINT's own functions, where they are quick and turn out accurate."""
         if not (self.small or (not self.bend and self.a < MODERATE and x > 1.25 * self.a)):
             return None
         if self.bend:

@@ -22,6 +22,7 @@ class Data(Term):
 
     values: Sequence[fmpq]
     counts: Sequence[int] = field(repr=False)
+    sums: dict[Term, fmpq] = field(default_factory=dict, repr=False)  # the exact totals found so far
     totals: dict[Term, tuple[int, arb]] = field(default_factory=dict, repr=False)  # with the precision of each
 
     @cached_property

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, Protocol
 
 from flint import arb, ctx
 
-from symcons.numerics.pearson import Pearson, Point, Tail
+from symcons.numerics.pearson import ONE, Pearson, Point, Tail
 
-ONE, TWO = arb(1), arb(2)
+TWO = arb(2)
 NOTHING_BELOW, NOTHING_ABOVE = Tail(True, arb(0)), Tail(False, arb(0))
 FAR = arb(2**20)
 FEW_TERMS = 48  # so many probabilities are quicker to add than two tails are to compute
