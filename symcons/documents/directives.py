@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections.abc import Callable, Iterator
 
+from proofs_check.functions import FUNCTIONS
 from proofs_check.terms import App, Num, Relation, Term, Var, call, lift
 from symcons.distributions.building import build
 from symcons.distributions.families import FAMILIES
@@ -11,10 +12,10 @@ from symcons.distributions.laws import Scalar
 from symcons.documents.claims import Equation, Setting
 from symcons.documents.moments import name_of, symbols
 from symcons.notation import latex_names as names
-from symcons.notation.forms import is_opaque, stem
+from symcons.notation.forms import flattened, heads, is_opaque, stem
 from symcons.notation.latex_grammar import RELATIONS, Grammar, Vocabulary
 from symcons.notation.latex_tokens import Token, refuse, spelling, tidy, tokenize, word
-from symcons.notation.reading import INFINITY
+from symcons.notation.reading import INFINITY, OPERATORS
 from symcons.notation.symbols import LETTERS
 
 # What people type in a comment, and the LaTeX for it.
@@ -182,7 +183,10 @@ def _law_arguments(reader: Grammar) -> Iterator[tuple[str, Term]]:
         named = re.match(r"\\?([A-Za-z]+)=", spelling(reader.tokens[reader.position :]))
         while named and reader.take() != "=":
             pass
-        yield named[1] if named else "", reader.sum()
+        value = flattened(reader.sum(), set())
+        if not heads(value) <= {*OPERATORS, *FUNCTIONS}:
+            refuse("a distribution's parameter must be a plain formula")
+        yield named[1] if named else "", value
         if not reader.accept(","):
             return
 

@@ -51,6 +51,7 @@ class _Manuscript:
         self.scopes: list[_Scope] = []
         self.claiming = {e.token.source for e in events if isinstance(e, Directive) and _keyword(e)[0] not in LENIENT}
         self.strict = False  # whether a directive of an including file is in force
+        self.steps = 0
         self.is_off = False
         self.skips: list[Token] = []
 
@@ -60,8 +61,6 @@ class _Manuscript:
                 self._survey(event)
         self.context.matrices.spread()
         found = [link for event in self.events for link in self._links(event)]
-        if len(found) > MAX_STEPS:
-            raise InputError(f"{place_of(found[MAX_STEPS].token)}: a document may have {MAX_STEPS} steps")
         return [self.context.completed(link) for link in found]
 
     def _survey(self, formula: Formula) -> None:
@@ -72,6 +71,9 @@ class _Manuscript:
             self.chains[id(formula)] = error
             return
         self.chains[id(formula)] = related = [chain for chain in found if chain.signs]
+        self.steps += sum(len(chain.signs) for chain in related) * formula.is_display
+        if self.steps > MAX_STEPS:
+            raise InputError(f"{place_of(formula.opening)}: a document may have {MAX_STEPS} steps")
         for chain in related:
             self.context.note_special_definition(chain)
             for side in chain.sides:

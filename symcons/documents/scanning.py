@@ -13,6 +13,7 @@ from symcons.notation.symbols import words
 
 MAX_INPUT_DEPTH = 20
 MAX_INPUTS = 1000
+MAX_FORMULAS = 50_000
 MAX_CHARACTERS = 5_000_000
 DISPLAYS = {"$$": "$$", r"\[": r"\]"} | {
     rf"\begin{{{name}{star}}}": rf"\end{{{name}{star}}}"
@@ -70,7 +71,7 @@ class Scanner:
         self.root = path.absolute().parent.resolve()
         self.macros = Macros()
         self.files: list[Path] = []
-        self.characters = 0
+        self.characters = self.formulas = 0
         self.in_preamble = False
         self.sentence: list[str] = []
 
@@ -129,6 +130,9 @@ class Scanner:
     def _formula(self, opening: Token, stack: list[Token]) -> Iterator[Event]:
         is_display = opening.text in DISPLAYS
         closing = DISPLAYS.get(opening.text) or INLINE[opening.text]
+        self.formulas += 1
+        if self.formulas > MAX_FORMULAS:
+            raise InputError(f"{place_of(opening)}: a document may have {MAX_FORMULAS} formulas")
         self.macros.renew()
         tokens: list[Token] = []
         while (token := self.macros.pop(stack)) and token.text != closing:

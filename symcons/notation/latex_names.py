@@ -23,8 +23,10 @@ SEPARATORS = {
     r"\le": " <= ", r"\ge": " >= ", r"\ne": " != ", r"\in": " in ", r"\notin": " not in ", r"\cap": " and ",
     r"\cup": " or ", r"\setminus": " without ", r"\backslash": " without ",
 }  # fmt: skip
-PROSE_WORDS = words("""if for and or where with when whenever since because by as so then hence thus otherwise else provided unless
-    given on at in is are implies iff while but therefore using from to all some""")
+PROSE_WORDS = words(
+    """if for and or where with when whenever since because by as so then hence thus otherwise else provided unless
+    given on at in is are implies iff while but therefore using from to all some"""
+)
 NUMBER_LETTERS = words("a b c k m n t x y z C N alpha beta lambda mu nu tau theta epsilon varepsilon")
 LABELS = {r"\bullet": ".", r"\cdot": ".", "*": "star", r"\min": "min", r"\max": "max", r"\infty": "oo", "+": "plus"}
 OPENINGS = {"(": ")", "[": "]", r"\{": r"\}", "{": "}", r"\lvert": r"\rvert"}
@@ -156,8 +158,8 @@ def _script(sign: str, reader: "Grammar", tokens: list[Token]) -> tuple[str, lis
     if re.fullmatch("[a-z]{3,}|[A-Z]{2,}", letters := "".join(texts)) and not set(letters) <= set("ijklmnt"):
         return sign + letters, []
     parts = reader.within(tokens, lambda: _indices(reader, computed=len(texts) > 1 and bool({*"+-/"} & {*texts})))
-    pattern = ",".join(part if isinstance(part, str) else "#" for part in parts)
-    return sign + pattern, [part for part in parts if isinstance(part, Term)]
+    indices = [part for part in parts if isinstance(part, Term)]
+    return sign + ("," * bool(indices)).join(part if isinstance(part, str) else "#" for part in parts), indices
 
 
 def _indices(reader: "Grammar", computed: bool) -> list[Term | str]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple, NoReturn
 
 from symcons.errors import InputError
@@ -10,11 +11,14 @@ from symcons.notation.symbols import COMMAND_SPELLINGS, FUNCTION_COMMANDS, LETTE
 
 TOKEN = r"\\[A-Za-z]+|\\.|\s+|."
 MAX_TOKENS = 20_000
+MAX_BRACKETS = 100
 TIGHT, BLANK, SPACED = range(3)
 
 SPACES = {r"\,", r"\;", r"\:", r"\>", "\\ ", "\\\n", "~", r"\thinspace", r"\enspace", r"\medspace", r"\thickspace"}
-SILENT = words(r"""\! \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \allowbreak \displaybreak \qedhere
-    \mathstrut \strut \relax \middle \protect \small \footnotesize \xspace \hfill \negthinspace""")
+SILENT = words(
+    r"""\! \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \allowbreak \displaybreak \qedhere
+    \mathstrut \strut \relax \middle \protect \small \footnotesize \xspace \hfill \negthinspace"""
+)
 DROPS_ARGUMENT = words(r"\label \tag \hphantom \vphantom \phantom \hspace \vspace \color \mspace \textcolor")
 KEEPS_ARGUMENT = words(
     r"\mathop \mathrel \mathbin \mathord \ensuremath \boxed \smash \mathclap \lefteqn \shoveleft \shoveright"
@@ -92,6 +96,9 @@ def tidy(tokens: Sequence[Token]) -> list[Token]:
     """Drop spacing, sizes and labels, give each command one spelling, and make a word one token."""
     if len(tokens) > MAX_TOKENS:
         refuse(f"the formula has more than {MAX_TOKENS} tokens")
+    depths = accumulate((token.text in "([{") - (token.text in ")]}") for token in tokens)
+    if max(depths, default=0) > MAX_BRACKETS:
+        refuse(f"the formula is nested deeper than {MAX_BRACKETS} brackets")
     kept: list[Token] = []
     gap = TIGHT
     for token in _sized(list(_plain(tokens))):

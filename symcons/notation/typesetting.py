@@ -111,9 +111,7 @@ def _latex(term: Term, script: bool, followed: bool) -> str:
             return rf"\frac{{{latex(top)}}}{{{latex(bottom)}}}"
         case App("log", (argument,)):
             return r"\log" + _operand(argument, script, followed)
-        case App(
-            "**", (App("log" | "sin" | "cos" | "sinh" | "cosh" | "tanh" as head, (argument,)), Num(2 | 3 | 4 as power))
-        ):
+        case App("**", (App(head, (argument,)), Num(power))) if head in RAISED_NAMES and power in (2, 3, 4):
             return f"{FUNCTION_NAMES[head]}^{power}" + _operand(argument, script, followed or head != "log")
         case App("**", (base, exponent)):
             return _power(base, exponent)
