@@ -7,14 +7,13 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from flint import arb
-
-from proofs_check.terms import App, Term, Var, lift, variables
+from proofs_check.balls import precision
+from proofs_check.terms import App, Term, Var, call, lift, variables
 from symcons.bayes.posterior_conjugacy import conjugate
 from symcons.bayes.posterior_likelihood import EVERYWHERE, Likelihood, from_data, from_totals
 from symcons.bayes.posterior_prior import check_prior, parameter_of
 from symcons.bayes.posterior_sample import Totals, as_sequence, as_totals, category_counts, exact, summed, tallied
-from symcons.distributions.laws import Categorical, Distribution, Named
+from symcons.distributions.laws import Categorical, Distribution, Named, PointMass
 from symcons.distributions.reading import distribution
 from symcons.distributions.validity import check_constraints
 from symcons.distributions.vectors import Dirichlet
@@ -23,12 +22,12 @@ from symcons.notation.reading import rational
 from symcons.notation.text import show
 from symcons.notation.typesetting import Math, math
 from symcons.numerics import masses, quantiles, summaries
-from symcons.numerics.algebra import ZERO, add, collected, sub
+from symcons.numerics.algebra import ZERO, add, collected, exp, sub
 from symcons.numerics.arithmetic import value_of
+from symcons.numerics.integrals import total_by
 from symcons.numerics.measures import Computed, Measure, measure_of
 from symcons.numerics.programs import X
 from symcons.numerics.reals import as_real, term_of
-from symcons.numerics.refinement import goal_bits, refine
 from symcons.numerics.separation import readable
 from symcons.results.blocks import Block, Inline, Paragraph
 from symcons.results.enclosure import Enclosure
@@ -57,19 +56,16 @@ class Update:
             return from_totals(law, self.likelihood.parameter, self.totals)
         return from_data(law, self.likelihood.parameter, tallied(self.observations))
 
-    def average(self, log_factor: Term, digits: int) -> Enclosure:
+    def average(self, log_factor: Term, digits: int, engine: str) -> Any:
         """The prior average of the likelihood's kernel, times exp(log_factor)."""
         symbols = variables(log_factor, *self.likelihood.kernel.values()) | self.prior.symbols
         if symbols:
             raise InputError(f"the evidence needs {', '.join(sorted(symbols))}: pass numbers, and data= for any sum")
-        prior = measure_of(self.prior)
-
-        def compute(goal: int) -> arb:
-            if not (logarithm := value_of(log_factor)).is_finite():
+        with precision(64 + self.measure.size):
+            if not value_of(log_factor).is_finite():
                 raise InputError("the observations are impossible under the truth")
-            return self.measure.total(goal) * logarithm.exp() / (1 if prior.normalised else prior.total(goal))
-
-        return Enclosure(refine(compute, goal_bits(digits), self.measure.size), digits)
+        prior, weighted = measure_of(self.prior), self.measure.times(exp(log_factor))
+        return total_by(engine, weighted if prior.normalised else weighted.over(prior), digits)
 
 
 class Posterior(Distribution):
@@ -115,30 +111,30 @@ class Posterior(Distribution):
         """The density at a point; for a discrete prior, the probability of the point."""
         return summaries.density(self, x, digits)
 
-    def mean(self, digits: int = 30) -> Enclosure:
+    def mean(self, digits: int = 30, engine: str = "arb") -> Any:
         """The posterior mean."""
-        return summaries.moment(self, 1, digits=digits)
+        return summaries.moment(self, 1, digits=digits, engine=engine)
 
-    def variance(self, digits: int = 30) -> Enclosure:
+    def variance(self, digits: int = 30, engine: str = "arb") -> Any:
         """The posterior variance."""
-        return summaries.moment(self, 2, central=True, digits=digits)
+        return summaries.moment(self, 2, central=True, digits=digits, engine=engine)
 
-    def quantile(self, level: Any, digits: int = 30) -> Enclosure:
+    def quantile(self, level: Any, digits: int = 30, engine: str = "arb") -> Any:
         """The least x with P(parameter <= x) >= level."""
-        return quantiles.quantile(self, level, digits)
+        return quantiles.quantile(self, level, digits, engine)
 
-    def credible_interval(self, level: Any = 0.95, digits: int = 30) -> quantiles.CredibleInterval:
+    def credible_interval(self, level: Any = 0.95, digits: int = 30, engine: str = "arb") -> quantiles.CredibleInterval:
         """The interval that holds `level` of the mass, with half of the rest on each side."""
-        return quantiles.credible_interval(self, level, digits)
+        return quantiles.credible_interval(self, level, digits, engine)
 
-    def evidence(self, digits: int = 30) -> Enclosure:
+    def evidence(self, digits: int = 30, engine: str = "arb") -> Any:
         """The prior average of the likelihood: the probability, or density, of the observations in their order."""
-        return self.update.average(self.update.likelihood.constant, digits)
+        return self.update.average(self.update.likelihood.constant, digits, engine)
 
-    def evidence_ratio(self, truth: Any, digits: int = 30) -> Enclosure:
+    def evidence_ratio(self, truth: Any, digits: int = 30, engine: str = "arb") -> Any:
         """D_n, the evidence over the likelihood of `truth`, which is a value of the parameter or a distribution."""
         true = self.update.likelihood_of(_true_law(truth, self.model, self.parameter))
-        return self.update.average(sub(self.update.likelihood.constant, true.constant), digits)
+        return self.update.average(sub(self.update.likelihood.constant, true.constant), digits, engine)
 
 
 def _true_law(truth: Any, model: Distribution, parameter: str) -> Distribution:
@@ -208,16 +204,14 @@ class DirichletPosterior(Posterior, Dirichlet):
         rest = add(*(collected(a) for place, a in enumerate(self.alpha) if place != category))
         return Named("Beta", {"a": self.alpha[category], "b": readable(rest)})
 
-    def evidence(self, digits: int = 30) -> Enclosure:
+    def evidence(self, digits: int = 30, engine: str = "arb") -> Any:
         """The probability of the observations in their order: a ratio of multivariate beta functions."""
         masses.require_numeric(self)
-
-        def log_beta(alpha: tuple[Term, ...]) -> arb:
-            return sum(value_of(a).lgamma() for a in alpha) - sum(map(value_of, alpha), arb(0)).lgamma()
-
-        return Enclosure(
-            refine(lambda _: (log_beta(self.alpha) - log_beta(self.before)).exp(), goal_bits(digits)), digits
-        )
+        logs = [
+            sub(add(*(call("loggamma", a) for a in alpha)), call("loggamma", add(*alpha)))
+            for alpha in (self.alpha, self.before)
+        ]
+        return total_by(engine, measure_of(PointMass(ZERO)).times(exp(sub(*logs))), digits)
 
 
 def _dirichlet(model: Distribution, prior: Dirichlet, n: Any, total: Any, observations: Any) -> DirichletPosterior:

@@ -4,6 +4,7 @@ Named laws go by their densities here, so the engine also checks the tuned route
 """
 
 from collections.abc import Sequence
+from fractions import Fraction
 from itertools import count
 from typing import Any
 
@@ -111,6 +112,33 @@ def _share(measure: Measure, low: Real, high: Real, outside: bool, bits: int) ->
         return part / (part + _total(measure, unwanted, floats, goal, measure.total(goal, wanted).abs_lower()))
 
 
+def _check_bits(bits: int) -> None:
+    if bits > MAX_BITS:
+        raise InputError("the mpmath engine gives 500 digits at most")
+
+
+def estimated_total(measure: Measure, bits: int, magnitude: arb) -> Any:
+    """The total of a measure whose parts may cancel down to `magnitude`. It is 0 where they cancel fully."""
+    _check_bits(bits)
+    if magnitude.contains(0):
+        return Floats(bits).context.zero
+    with precision(bits + measure.size + 64):
+        largest = sum((cell.ball.abs_upper() for cell in measure.cover(8, EVERYWHERE, arb(0))), arb(0))
+        goal = bits + 4 + max(0, int(float((largest / abs(magnitude)).log_base(2))))
+    with precision(working := 2 * goal + 2 * measure.size):
+        return _total(measure, EVERYWHERE, Floats(working), goal, arb(0))
+
+
+def estimated_quantile(law: Distribution, level: Fraction, bracket: arb, bits: int) -> Any:
+    """By one secant step across a narrow bracket."""
+    floats, upper = Floats(bits + 32), level > 0.5
+    with precision(2 * bits + 64):
+        ends = [(bracket.mid() + side * 16 * bracket.rad()).mid() for side in (-1, 1)]
+    left, right = (estimated_mass(law, -INFINITE, end.fmpq(), upper, bits + 32) for end in ends)
+    low, high = map(floats.number, ends)
+    return low + (high - low) * (floats.constant(lift(1 - level if upper else level)) - left) / (right - left)
+
+
 def _wait(law: Named, k: int) -> tuple[Named, Term, bool]:
     """A continuous law and a time: P(X <= k) is its mass above that time if the flag is set, else below."""
     given, events = law.parameters, lift(k + 1)
@@ -139,8 +167,7 @@ def _count_mass(law: Named, low: Real, high: Real, outside: bool, bits: int) -> 
 
 def estimated_mass(law: Distribution, low: Real, high: Real, outside: bool, bits: int) -> Any:
     """A mass as an mpmath number."""
-    if bits > MAX_BITS:
-        raise InputError("the mpmath engine gives 500 digits at most")
+    _check_bits(bits)
     method, floats = method_for(law), Floats(bits + 16)
     if isinstance(law, Mixture):
         masses = (estimated_mass(part, low, high, outside, bits) for part in law.parts)

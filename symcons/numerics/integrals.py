@@ -24,9 +24,9 @@ from symcons.numerics.algebra import (
 from symcons.numerics.measures import EVERYWHERE, Kind, Measure, Part, in_x
 from symcons.numerics.programs import Within, X
 from symcons.numerics.reals import INFINITE, as_real, ball_of, ceiling, compare, size
-from symcons.numerics.refinement import goal_bits, refine
+from symcons.numerics.refinement import certifies, goal_bits, refine
 from symcons.numerics.tails import Divergent
-from symcons.results.enclosure import Enclosure
+from symcons.results.enclosure import Enclosure, Estimate
 
 
 def signed_total(measure: Measure, bits: int, tolerance: arb | None = None) -> arb:
@@ -39,14 +39,24 @@ def signed_total(measure: Measure, bits: int, tolerance: arb | None = None) -> a
     def compute(goal: int) -> arb:
         balls = [cell.ball for cell in measure.cover(goal, EVERYWHERE, allowed[0] * 2**bits)]
         total = sum(balls, arb(0))
-        if total.contains(0):
-            allowed.append(sum(ball.abs_upper() for ball in balls) / arb(4) ** bits)
+        allowed[1:] = [sum(ball.abs_upper() for ball in balls) / arb(4) ** bits] if total.contains(0) else []
         return total
 
     ends = [size(end) for part in measure.parts for end in (part.low, part.high)]
     return refine(
         compute, bits, measure.size + max(ends, default=0), lambda ball: any(ball.rad() <= a for a in allowed)
     )
+
+
+def total_by(engine: str, measure: Measure, digits: int) -> Any:
+    """The total of a measure, as an `Enclosure` or, by mpmath, an `Estimate`."""
+    bits, certified = goal_bits(digits), certifies(engine)
+    ball = signed_total(measure, bits)
+    if certified:
+        return Enclosure(ball, digits)
+    from symcons.numerics.estimates import estimated_total
+
+    return Estimate.from_mpf(estimated_total(measure, bits, ball), digits)
 
 
 def _alternates(term: Term) -> bool:

@@ -12,7 +12,7 @@ from symcons.errors import InputError
 from symcons.notation.reading import INFINITY
 from symcons.notation.text import show
 from symcons.numerics.reals import Real, as_real, ball_of, ceiling, compare, floor, real, size, term_of
-from symcons.numerics.refinement import goal_bits, refine
+from symcons.numerics.refinement import certifies, goal_bits, refine
 from symcons.numerics.routes import CONTINUOUS, DISCRETE, NOTHING_ABOVE, NOTHING_BELOW, from_tails
 from symcons.results.enclosure import Enclosure, Estimate
 
@@ -136,10 +136,8 @@ def mass(law: Any, low: Any, high: Any, digits: int = 30, engine: str = "arb", o
     law, start, stop, bits = distribution(law), as_real(low, "low"), as_real(high, "high"), goal_bits(digits)
     if compare(start, stop) > 0:
         raise InputError(f"low must not exceed high, but {show(term_of(start))[:40]} > {show(term_of(stop))[:40]}")
-    if engine == "arb":
+    if certifies(engine):
         return Enclosure(mass_ball(method_for(law), start, stop, bool(outside), bits), digits)
-    if engine != "mpmath":
-        raise InputError(f"engine must be 'arb' or 'mpmath', not {engine!r}")
     from symcons.numerics.estimates import estimated_mass
 
     return Estimate.from_mpf(estimated_mass(law, start, stop, bool(outside), bits), digits)

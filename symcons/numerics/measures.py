@@ -126,9 +126,11 @@ class Measure:
 
     def normalising(self) -> Measure:
         """The measure divided by its total."""
-        if self.normalised:
-            return self
-        return Measure(tuple(replace(part, divisors=(*part.divisors, self)) for part in self.parts), True)
+        return self if self.normalised else replace(self.over(self), normalised=True)
+
+    def over(self, divisor: Measure) -> Measure:
+        """The measure divided by the total of another."""
+        return Measure(tuple(replace(part, divisors=(*part.divisors, divisor)) for part in self.parts))
 
     def density(self, point: Real, weights: list[arb]) -> arb:
         """The sum of the continuous parts at a point."""

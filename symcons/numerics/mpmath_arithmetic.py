@@ -11,7 +11,7 @@ from mpmath.calculus.quadrature import GaussLegendre
 
 from proofs_check.functions import FUNCTIONS
 from proofs_check.terms import App, Num, Term
-from symcons.numerics.programs import Arithmetic, Data, Program, Runner
+from symcons.numerics.programs import Arithmetic, Data, Program, Runner, Within
 
 RENAMED = {"LambertW": "lambertw", "Abs": "fabs", "ceiling": "ceil"}
 
@@ -49,6 +49,8 @@ class Floats(Arithmetic):
     def constant(self, term: Term) -> Any:
         if isinstance(term, Num):
             return self.context.mpf(term.value.numerator) / term.value.denominator
+        if isinstance(term, Within):
+            return self.number(term.ball)
         assert isinstance(term, App)
         if isinstance(data := term.args[-1] if term.head == "total" else None, Data):
             return Runner(Program(term.args[:1], (data,)), self).weighted_sum(*self.observations(data))

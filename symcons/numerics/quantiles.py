@@ -16,10 +16,10 @@ from symcons.notation.typesetting import Math, math
 from symcons.numerics.masses import mass_ball, method_for
 from symcons.numerics.measures import Kind, Span, measure_of
 from symcons.numerics.reals import INFINITE, Real, ball_of
-from symcons.numerics.refinement import goal_bits
+from symcons.numerics.refinement import certifies, goal_bits
 from symcons.results.base import Result
 from symcons.results.blocks import Block, Paragraph
-from symcons.results.enclosure import Enclosure
+from symcons.results.enclosure import Enclosure, Estimate
 
 MAX_STEPS = 2000
 MAX_OCTAVES = 1 << 18
@@ -128,35 +128,43 @@ def _level(level: Any) -> Fraction:
     return exact
 
 
-def quantile(law: Any, level: Any, digits: int = 30) -> Enclosure:
-    """The least x with P(X <= x) >= level."""
-    bits = goal_bits(digits)
+def quantile(law: Any, level: Any, digits: int = 30, engine: str = "arb") -> Any:
+    """The least x with P(X <= x) >= level, as an `Enclosure` or, by mpmath, an `Estimate`."""
+    law, exact, bits, certified = distribution(law), _level(level), goal_bits(digits), certifies(engine)
     with precision(2 * bits + 64):
-        return Enclosure(Search(distribution(law), _level(level), bits).run(), digits)
+        bracket = Search(law, exact, bits).run()
+    if certified:
+        return Enclosure(bracket, digits)
+    if bracket.contains(0) or bracket.rel_accuracy_bits() > 2 * bits + 32:  # 0, or a point of positive mass
+        return Estimate(bracket.mid(), digits)
+    from symcons.numerics.estimates import estimated_quantile
+
+    return Estimate.from_mpf(estimated_quantile(law, exact, bracket, bits), digits)
 
 
 @dataclass(frozen=True, repr=False)
 class CredibleInterval(Result):
     """Two quantiles that leave equal tails. It unpacks as `low, high`."""
 
-    low: Enclosure
-    high: Enclosure
+    low: Any  # both an Enclosure, or both an Estimate
+    high: Any
     level: Fraction
 
-    def __iter__(self) -> Iterator[Enclosure]:
+    def __iter__(self) -> Iterator[Any]:
         return iter((self.low, self.high))
 
     def math(self, digits: int | None = None) -> Math:
         return Math(*(f"[{low}, {high}]" for low, high in zip(self.low.math(digits), self.high.math(digits))))
 
     def blocks(self) -> list[Block]:
-        return [Paragraph(self.math())]
+        return [Paragraph(self.math(), " (estimate)" * isinstance(self.low, Estimate))]
 
     def to_json(self) -> dict[str, Any]:
         return {"level": math(self.level).text, "low": self.low.to_json(), "high": self.high.to_json()}
 
 
-def credible_interval(law: Any, level: Any = 0.95, digits: int = 30) -> CredibleInterval:
+def credible_interval(law: Any, level: Any = 0.95, digits: int = 30, engine: str = "arb") -> CredibleInterval:
     """The interval that holds `level` of the mass, with half of the rest on each side."""
     law, exact = distribution(law), _level(level)
-    return CredibleInterval(quantile(law, (1 - exact) / 2, digits), quantile(law, (1 + exact) / 2, digits), exact)
+    low, high = (quantile(law, (1 + side * exact) / 2, digits, engine) for side in (-1, 1))
+    return CredibleInterval(low, high, exact)

@@ -24,6 +24,13 @@ def goal_bits(digits: int) -> int:
     return int(digits) * 3322 // 1000 + 3
 
 
+def certifies(engine: str) -> bool:
+    """True for the default engine, False for mpmath."""
+    if engine not in ("arb", "mpmath"):
+        raise InputError(f"engine must be 'arb' or 'mpmath', not {engine!r}")
+    return engine == "arb"
+
+
 def refine(
     compute: Callable[[int], arb], bits: int, guard: int = 0, enough: Callable[[arb], bool] | None = None
 ) -> arb:

@@ -8,7 +8,7 @@ from proofs_check.terms import lift, variables
 from symcons.distributions.reading import distribution
 from symcons.errors import InputError, Undecided
 from symcons.notation.reading import as_rational, as_term
-from symcons.numerics.integrals import signed_total
+from symcons.numerics.integrals import signed_total, total_by
 from symcons.numerics.masses import mass, require_numeric
 from symcons.numerics.measures import Kind, Measure, in_x, measure_of
 from symcons.numerics.programs import Within, X
@@ -40,19 +40,19 @@ def density(law: Any, x: Any, digits: int = 30) -> Enclosure:
     return Enclosure(refine(compute, goal_bits(digits), measure.size + size(point)), digits)
 
 
-def expected_value(term: Any, law: Any, variable: str = "x", digits: int = 30) -> Enclosure:
+def expected_value(term: Any, law: Any, variable: str = "x", digits: int = 30, engine: str = "arb") -> Any:
     """The expectation of a formula. One that cancels to 0 is enclosed as `integral` encloses it."""
     body = as_term(term)
     if unknown := variables(body) - {variable}:
         raise InputError(f"the formula needs a value for {', '.join(sorted(unknown))}")
-    return Enclosure(signed_total(probability_measure(law).times(in_x(body, variable)), goal_bits(digits)), digits)
+    return total_by(engine, probability_measure(law).times(in_x(body, variable)), digits)
 
 
-def moment(law: Any, order: Any = 1, central: bool = False, digits: int = 30) -> Enclosure:
+def moment(law: Any, order: Any = 1, central: bool = False, digits: int = 30, engine: str = "arb") -> Any:
     """E X^order, or with `central` the same moment about the mean."""
     measure, power, bits = probability_measure(law), as_rational(order, "order"), goal_bits(digits)
     if central and (power.denominator != 1 or power < 0):
         raise InputError(f"a central moment needs a whole order, not {order}")
     # The mean gets twice the digits, for a moment that is 0, and more for a law that is narrow beside its mean.
     centred = X - Within(signed_total(measure.times(X), 2 * bits + 2 * measure.size)) if central else X
-    return Enclosure(signed_total(measure.times(centred ** lift(power)), bits), digits)
+    return total_by(engine, measure.times(centred ** lift(power)), digits)

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from proofs_check.balls import precision
-from symcons import InputError, distribution, mass, posterior
+from symcons import Estimate, InputError, distribution, mass, posterior
 
 CASES = [json.loads(line) for line in Path(__file__).with_name("posteriors.jsonl").open()]
 COIN = "Bernoulli(p=theta)"
@@ -154,6 +154,16 @@ def test_summaries_of_a_general_posterior():
     assert 2 in law.pdf(0.25)
     assert Fraction(1, 4) in law.quantile(0.25)
     assert Fraction(1, 10) in law.credible_interval(0.92).low
+
+
+@pytest.mark.parametrize("prior", ["Density(1/(sqrt(x)*(1 + x)), x, 0, oo)", "Geometric(1/4)"])
+def test_the_mpmath_engine_gives_every_summary(prior):
+    law = posterior("Poisson(theta)", prior, data=[3, 0, 7])
+    for method, *arguments in [("mean",), ("variance",), ("quantile", 0.9), ("evidence",), ("evidence_ratio", 2)]:
+        enclosure, estimate = (getattr(law, method)(*arguments, engine=engine) for engine in ("arb", "mpmath"))
+        assert isinstance(estimate, Estimate)
+        with mpmath.workdps(50):
+            assert abs(estimate.mid / enclosure.mid - 1) < 1e-30, method
 
 
 def test_dirichlet_marginals_and_evidence():
