@@ -48,7 +48,7 @@ class Balls:
             return base ** arb(rational(exponent))
         if atom.head == "var":
             return self.at[atom]
-        spend(5)
+        spend(200 if atom.head in ("besseli", "zeta") else 5)
         args = [self.of(arg) for arg in atom.args]
         function = _INTERNAL.get(atom.head) or FUNCTIONS[atom.head].ball
         return function(*args) if all(arg.is_finite() for arg in args) else arb.nan()

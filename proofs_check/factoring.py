@@ -26,7 +26,7 @@ MAX_FACTORED_BITS = 2_000
 Factors = tuple[tuple[Poly, Exponent], ...]
 
 
-@lru_cache(maxsize=5_000)
+@lru_cache(maxsize=1_000)
 def over_common_denominator(poly: Poly) -> tuple[Monomial, Poly]:
     """(m, N) with poly = m N, where N has no negative powers and no common atom."""
     rows = [dict(monomial) for monomial in poly.terms]
@@ -45,7 +45,7 @@ def vanishes(poly: Poly) -> bool:
     return not over_common_denominator(poly)[1]
 
 
-@lru_cache(maxsize=5_000)
+@lru_cache(maxsize=1_000)
 def factor(poly: Poly) -> tuple[fmpq, Factors]:
     """(c, factors) with poly = c times the product of the factors' powers, each power defined where poly is."""
     common, numerator = over_common_denominator(poly)

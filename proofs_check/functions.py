@@ -44,9 +44,9 @@ def _polygamma(order: arb, x: arb) -> arb:
     return (-1) ** int(order.unique_fmpz() + 1) * order.fac() * (order + 1).zeta(x)
 
 
-def _tame(function: Callable[..., arb], bound: int) -> Callable[..., arb]:
+def _tame(function: Callable[..., arb], *bounds: int) -> Callable[..., arb]:
     """FLINT can take minutes over these functions at large arguments."""
-    return lambda *args: function(*args) if all(abs(arg) < bound for arg in args) else arb.nan()
+    return lambda *args: function(*args) if all(abs(arg) < bound for arg, bound in zip(args, bounds)) else arb.nan()
 
 
 _STIRLING = "(x - 1/2)*log(x) - x + log(2*pi)/2 + 1/(12*x) + B/x^3"
@@ -97,7 +97,7 @@ FUNCTIONS = {
         1, _tame(arb.zeta, 10_000), ("x != 1",), tame=("x > 1",), slope=-1, image=("1", ""),
         values=(("2", "pi^2/6"), ("4", "pi^4/90")),
     ),
-    "besseli": Function(2, _tame(lambda order, x: x.bessel_i(order), 10**6), tame=("x >= 0", "y >= 0")),
+    "besseli": Function(2, _tame(lambda order, x: x.bessel_i(order), 1000, 10**6), tame=("x >= 0", "y >= 0")),
     "LambertW": Function(
         1, arb.lambertw, ("x >= -1/E",), derivative="1/(x + exp(LambertW(x)))", slope=1,
         values=(("0", "0"), ("E", "1")), facts=("f*exp(f) == x", "f >= -1"),

@@ -90,11 +90,14 @@ class Point:
         return isinstance(value, fmpq) and value.q == 1
 
     def _apply(self, term: App, args: list[Value]) -> Value:
+        bits = sum(arg.height_bits() for arg in args if isinstance(arg, fmpq))
+        spend(bits // 100)
+        if bits > 2 * MAX_EXACT_BITS and term.head in ("+", "*"):
+            args = list(map(arb, args))
         match term.head:
             case "+":
                 return sum(args[1:], args[0])
             case "*":
-                spend(sum(arg.height_bits() for arg in args if isinstance(arg, fmpq)) // 20)
                 return math.prod(args[1:], start=args[0])
             case "neg":
                 return -args[0]
@@ -150,7 +153,17 @@ def _square_root(x: fmpq) -> fmpq | None:
     return root if root * root == x else None
 
 
-_COSTS = {"exp": 1, "log": 1, "sqrt": 1, "sin": 1, "cos": 1, "zeta": 2000, "polygamma": 2000, "trigamma": 2000}
+_COSTS = {
+    "exp": 1,
+    "log": 1,
+    "sqrt": 1,
+    "sin": 1,
+    "cos": 1,
+    "besseli": 2000,
+    "zeta": 2000,
+    "polygamma": 2000,
+    "trigamma": 2000,
+}
 _EXACT: dict[str, Callable[..., fmpq | None]] = {
     "Abs": abs,
     "Min": min,

@@ -68,7 +68,10 @@ class Poly:
     def __init__(self, terms: Iterable[tuple[Monomial, fmpq]] = ()) -> None:
         sums: dict[Monomial, fmpq] = {}
         for monomial, coefficient in terms:
-            sums[monomial] = sums[monomial] + coefficient if monomial in sums else coefficient
+            if monomial in sums:
+                coefficient += sums[monomial]
+                insist(coefficient.height_bits() <= 2 * MAX_BITS, "a number is too large")
+            sums[monomial] = coefficient
         insist(len(sums) <= MAX_TERMS, "an expression has too many terms")
         self.terms = {monomial: sums[monomial] for monomial in sorted(sums) if sums[monomial]}
 
@@ -100,7 +103,7 @@ class Poly:
 
     def __mul__(self, other: Poly | Scalar) -> Poly:
         if not isinstance(other, Poly):
-            spend(len(self.terms))
+            spend(len(self.terms) * (1 + self.bits // 500))
             return Poly((m, c * other) for m, c in self.terms.items())
         if self is ONE or other is ONE:
             return other if self is ONE else self
@@ -151,7 +154,11 @@ class Poly:
     def primitive(self) -> tuple[fmpq, Poly]:
         """(c, P) with self = c P, where P has coprime integer coefficients and the first is positive."""
         values = list(self.terms.values()) or [fmpq(1)]
-        size = fmpq(math.gcd(*(int(c.p) for c in values)), math.lcm(*(int(c.q) for c in values)))
+        size = values[0]
+        for value in values:
+            size = size.gcd(value)
+            insist(size.height_bits() <= 2 * MAX_BITS, "a number is too large")
+            spend(size.height_bits() // 100)
         scale = size if values[0] > 0 else -size
         return scale, self if scale == 1 else self * (1 / scale)
 
@@ -191,7 +198,7 @@ def as_exponent(value: Scalar | Fraction) -> Exponent:
 
 def total(parts: Iterable[Poly]) -> Poly:
     terms = [term for part in parts for term in part.terms.items()]
-    spend(len(terms))
+    spend(sum(1 + coefficient.height_bits() // 100 for _, coefficient in terms))
     return Poly(terms)
 
 
@@ -204,7 +211,7 @@ def applied(head: str, *args: Poly) -> Poly:
     return single(((Atom(head, *args), 1),))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=5_000)
 def single(monomial: Monomial) -> Poly:
     return Poly([(monomial, fmpq(1))])
 
@@ -241,7 +248,7 @@ def _written_out(atom: Atom, exponent: Exponent) -> tuple[Exponent, list[Poly]]:
     return exponent - whole // 2 * 2, [square] * (whole // 2)
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=10_000)
 def _product(left: Monomial, right: Monomial) -> tuple[tuple[Monomial, fmpq], ...]:
     if not left or not right:
         return ((left or right, fmpq(1)),)

@@ -211,7 +211,7 @@ class Region:
         return rest
 
 
-@lru_cache(maxsize=1_000)
+@lru_cache(maxsize=200)
 def _shared(integers: frozenset[str], ranges: tuple[tuple[Poly, Interval], ...], nonzero: tuple[Poly, ...]) -> Region:
     return Region(dict(ranges), nonzero, integers)
 

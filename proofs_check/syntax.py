@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple, NoReturn, TypeVar
 
+from proofs_check.budget import spend
 from proofs_check.functions import FUNCTIONS
 from proofs_check.terms import App, Num, Relation, Term, Var, variables
 
@@ -72,6 +73,7 @@ class Reader:
         self.tokens = [*map(_token, TOKEN.finditer(text.rstrip())), Token("end", "", len(text))]
         self.position = 0
         self.nesting = 0
+        self.zeros = 0
 
     @property
     def next(self) -> Token:
@@ -215,6 +217,10 @@ class Reader:
         exponent = token.text.lower().partition("e")[2] or "0"
         if len(token.text) > MAX_DIGITS or len(exponent) > 9 or abs(int(exponent)) > MAX_DIGITS:
             self.fail(f"a number of more than {MAX_DIGITS} digits", token)
+        self.zeros += abs(int(exponent))
+        if self.zeros > MAX_LENGTH:
+            self.fail(f"numbers of more than {MAX_LENGTH} digits in all", token)
+        spend(abs(int(exponent)) // 20)
         return Num(Fraction(Decimal(token.text)), token.text)
 
     def name(self, token: Token) -> Term:

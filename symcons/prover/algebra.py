@@ -68,6 +68,14 @@ def unsettled(goal: Goal) -> Iterator[Move]:
             yield have(NOUGHT, ZERO, cost=1)  # writes out what has become evident
 
 
+def holes(goal: Goal) -> Iterator[Move]:
+    """A fact `!= 0` of a polynomial that seems to keep one sign says more as a strict inequality."""
+    for poly, signs in related_facts(goal):
+        is_open = signs == goal.region.signs(poly) == NONZERO and poly.names < goal.poly.names
+        if is_open and (sign := likely_sign(poly, goal.region)):
+            yield have(poly, sign, final=True)
+
+
 def factors(goal: Goal) -> Iterator[Move]:
     """Drop the factors whose sign is evident, and take the others one by one."""
     scale, parts = factor(goal.poly)

@@ -8,7 +8,7 @@ from proofs_check.polynomials import NOUGHT, ONE, Poly, single, total, variable
 from proofs_check.regions import Fact, Goal
 from proofs_check.scopes import Scope
 from proofs_check.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, OPS, POSITIVE, ZERO, Signs, flipped, times
-from symcons.prover.anchors import divisors, edges, guesses, rises_from, slope_of, value_at
+from symcons.prover.anchors import divisors, edges, guesses, hardest_atoms, rises_from, slope_of, value_at
 from symcons.prover.moves import THREE_WAYS, Move, combine, declining, likely_sign, size, split
 from symcons.prover.samples import margin, measured, seen_signs, spots_of
 from symcons.prover.sides import by_exponential, has_compound_powers
@@ -75,7 +75,7 @@ def anchored(name: str, cost: int, goal: Goal) -> Iterator[Move]:
             tried.append(point)
             yield from _from_anchor(name, point, cost, goal, side)
     for point in dict.fromkeys([*roots(slope, name, goal.region), *guesses(goal, name)]):
-        if point not in tried and size(point) < 60 and rises_from(goal, name, slope, point):
+        if point not in tried and size(point) < 40 and not point.unsettled and rises_from(goal, name, slope, point):
             yield from _from_inside(goal, name, point, cost)
     if seen == NONZERO:
         yield from _between_ends(goal, name, slope, cost)
@@ -91,7 +91,8 @@ def _at_peaks(goal: Goal, name: str, slope: Poly, cost: int) -> Iterator[Move]:
         moved = [{n: spot[n] for n in goal.poly.names} | {name: measured(point, spot)[0]} for spot in spots]
         level = any(all(abs(margin(poly, spot)) < 1e-12 for spot in moved) for poly in (goal.poly, slope))
         if level and seen_signs(gap, goal.region) == NONZERO and not rises_from(goal, name, slope, point):
-            yield split(gap, goal.region, (NONNEGATIVE, NEGATIVE), cost=cost + 1, then=partial(anchored, name, 0))
+            yield split(gap, goal.region, (NONNEGATIVE, NEGATIVE), cost=cost, then=partial(anchored, name, 0))
+            return
 
 
 def _on_side(name: str, point: Poly, goal: Goal) -> Iterator[Move]:
@@ -164,24 +165,29 @@ def _quotient(poly: Poly, divisor: Poly, name: str, inverse: Poly) -> Poly:
 def derivatives(goal: Goal) -> Iterator[Move]:
     """In each variable, the simplest first, with and without a transcendental atom isolated."""
     found = {name: divisors(goal.poly, name) for name in goal.poly.names}
-    names = sorted(found, key=lambda name: (bool(found[name]), _spread(goal.poly, name), name))
+    needed = {
+        name: [d for d in found[name] if any(a.head != "exp" for a in d.atoms) or len(d.terms) > 1] for name in found
+    }
+    names = sorted(found, key=lambda name: (bool(needed[name]), _spread(goal.poly, name), name))
     delay = 2 * (has_compound_powers(goal.poly) and len(by_exponential(goal.poly)) == 2)
     for rank, name in enumerate(names[:6]):
-        for index, divisor in enumerate(found[name]):
+        for index, divisor in enumerate(needed[name]):
             yield from _isolating(goal, name, divisor, delay + (rank + index > 0))
-        yield from anchored(name, delay + (rank > 1 or bool(found[name])), goal)
+        yield from anchored(name, delay + (rank > 1 or bool(needed[name])), goal)
+        for divisor in (divisor for divisor in found[name] if divisor not in needed[name]):
+            yield from _isolating(goal, name, divisor, delay + 1)
 
 
 def as_written(goal: Goal) -> Iterator[Move]:
-    """Differentiate before denominators are cleared, where that removes the transcendental atoms as they stand."""
+    """Differentiate before denominators are cleared, where that removes the hardest atoms as they stand."""
     poly = goal.poly
     if any(exponent < 0 and atom.names for monomial in poly.terms for atom, exponent in monomial):
         for name in sorted(poly.names):
-            hard = [a for a in poly.atoms if name in a.names and a.head not in ("var", "group", "exp", "sin", "cos")]
-            alone = all(sum(name in a.names for a, _ in m) == 1 for m in poly.terms if any(a in hard for a, _ in m))
-            if hard and alone and len(poly.names) <= 2:
+            hard = hardest_atoms(poly, name)
+            holders = [monomial for monomial in poly.terms if any(atom in hard for atom, _ in monomial)]
+            if holders and all(sum(name in a.names for a, _ in m) == 1 for m in holders) and len(poly.names) <= 2:
                 yield from anchored(name, 0, goal)
-            elif not hard and has_compound_powers(poly) and len(by_exponential(poly)) > 2:
+            elif has_compound_powers(poly) and len(by_exponential(poly)) > 2:
                 yield from anchored(name, 2, goal)
 
 

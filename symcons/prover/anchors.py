@@ -11,13 +11,14 @@ from proofs_check.bounds import Balls
 from proofs_check.budget import InvalidCertificate
 from proofs_check.derivatives import derivative
 from proofs_check.factoring import cancelled, factor, raised
-from proofs_check.polynomials import NOUGHT, ONE, Poly, constant, single, variable
+from proofs_check.polynomials import NOUGHT, ONE, Atom, Poly, constant, single, variable
 from proofs_check.regions import Goal
 from proofs_check.rules import End
 from proofs_check.scopes import Scope
 from proofs_check.signs import POSITIVE, ZERO, Signs
 from symcons.prover.moves import declining, size
 from symcons.prover.samples import NOISE, looks_false, margin, spots_of
+from symcons.prover.sides import has_compound_powers
 from symcons.prover.solving import collected
 from symcons.prover.writing import written
 
@@ -43,10 +44,17 @@ def guesses(goal: Goal, name: str) -> list[Poly]:
     others = [variable(other) for other in sorted(goal.poly.names - {name})]
     brackets = [a.args[0] for a in goal.poly.atoms if a.head == "group" and name not in a.names and a.names][:2]
     multiples = [bracket * k for bracket in brackets for k in (1, -1, 2, -2)]
-    return [NOUGHT, ONE, *others, constant(fmpq(1, 2)), *(-other for other in others), *multiples]
+    return [
+        NOUGHT,
+        ONE,
+        *others,
+        constant(fmpq(1, 2)),
+        *(c - other for other in others for c in (NOUGHT, ONE)),
+        *multiples,
+    ]
 
 
-@lru_cache(maxsize=500)
+@lru_cache(maxsize=100)
 def value_at(goal: Goal, name: str, point: Poly | None, side: Signs) -> tuple[End, Poly] | None:
     """How to reach the point, and the value there, unless that seems to break the goal."""
     others = goal.region.forgetting(name)
@@ -91,20 +99,27 @@ def rises_from(goal: Goal, name: str, slope: Poly, point: Poly) -> bool:
     return True
 
 
+def hardest_atoms(poly: Poly, name: str) -> list[Atom]:
+    """Those that differentiating makes simpler: special functions, or else logarithms and, beside waves, x itself."""
+    moving = [atom for atom in poly.atoms if name in atom.names]
+    waves = any(atom.head in ("exp", "sin", "cos") and name in atom.names for atom, _ in poly.powers)
+    special = [atom for atom in moving if atom.head not in ("var", "group", "exp", "sin", "cos", "log")]
+    logs = [atom for atom in moving if atom.head == "log"]
+    beside = any(atom.head in ("exp", "sin", "cos") for atom in moving) or (waves and not logs)
+    return special or logs + [atom for atom in moving if atom == name and beside]
+
+
 def divisors(poly: Poly, name: str) -> list[Poly]:
     """Coefficients of transcendental atoms. After division by one, differentiating removes its atom."""
-    moving = [atom for atom in poly.atoms if name in atom.names]
-    waves = any(atom.head in ("exp", "sin", "cos") for atom in moving)
-    hard = [a for a in moving if a.head not in ("var", "group", "exp", "sin", "cos") or (a == name and waves)]
-    hard = [atom for atom in hard if atom.head not in ("log", "var")] or hard
     found, parts = [], collected(poly, name)
-    for atom in hard:
+    for atom in hardest_atoms(poly, name):
         top = max(dict(monomial).get(atom, 0) for monomial in poly.terms)
         found.append(poly.linear_in(atom, top)[0])
         found += [Poly(term for term in poly.terms.items() if atom not in dict(term[0]))] * (top > 1)
-    if any(atom.head == "exp" for atom in moving) and len(parts) <= 3:
+    if any(atom.head == "exp" and name in atom.names for atom in poly.atoms) and len(parts) <= 3:
         found += [single(monomial) for monomial in parts]
-    return list(dict.fromkeys(part for d in found if (part := _moving_part(d, name)).names and size(part) < 40))[:3]
+    moving = dict.fromkeys(_moving_part(divisor, name) for divisor in found)
+    return [d for d in moving if d.names and size(d) < 40 and (len(d.terms) == 1 or not has_compound_powers(d))][:3]
 
 
 def _moving_part(poly: Poly, name: str) -> Poly:

@@ -23,7 +23,7 @@ from symcons.prover.descent import descend
 from symcons.prover.moves import declining
 from symcons.prover.samples import NOISE, SIMPLE, Spot, draws, margin, measured
 from symcons.prover.solving import roots
-from symcons.prover.writing import exponent_of
+from symcons.prover.writing import as_fraction, exponent_of, midpoint
 
 Point = dict[str, Poly]  # a constant for each variable
 DECADES = (
@@ -62,6 +62,13 @@ def near(value: float) -> Poly:
     """A short fraction within rounding of a float."""
     simple = Fraction(value).limit_denominator(10_000)
     return constant(simple if abs(simple - value) <= 1e-14 * abs(value) else Fraction(repr(value)))
+
+
+def _convergents(number: Poly) -> list[Fraction]:
+    """Ever closer fractions."""
+    with precision(600):
+        exact = as_fraction(midpoint(Balls({}).of(number)))
+    return list(dict.fromkeys(exact.limit_denominator(3**k) for k in range(130)))
 
 
 class Hunt:
@@ -176,13 +183,15 @@ class Hunt:
         (name,) = self.names
         marks = self._values(name, self.landmarks[name], {})
         yield from ({name: mark} for mark in marks)
+        yield from ({name: mark * scale} for mark in marks for scale in (fmpq(2), fmpq(1, 2)))
         low = self.goal.region.range(variable(name)).low
         if self._has_waves and low is not None:
             turns = [PI * (2 * ((low * 113 / 710).ceil() + k)) for k in (0, 1)]
             yield from ({name: mark + turn} for mark in marks for turn in turns)
         if name in self.goal.region.integers:
             yield from ({name: value} for mark in marks[:3] for k in range(1, 60) for value in (mark + k, mark - k))
-            yield from ({name: constant(n)} for n in self._near_multiples_of_pi())
+            for angle in (PI, PI * fmpq(1, 2)) if self._has_waves else ():
+                yield from ({name: constant(fraction.numerator)} for fraction in _convergents(angle))
         for decade in DECADES:
             for sign in (1, -1):
                 yield {name: raised(TEN, decade) * sign}
@@ -192,15 +201,6 @@ class Hunt:
     @property
     def _has_waves(self) -> bool:
         return any(atom.head in ("sin", "cos") for atom, _ in self.goal.poly.powers)
-
-    def _near_multiples_of_pi(self) -> Iterator[int]:
-        """Numerators of the convergents of pi and pi/2, where a sine or a cosine of an integer is extreme."""
-        if self._has_waves:
-            for part in (1, 2):
-                with precision(600):
-                    mantissa, exponent = (Balls({}).of(PI) / part).mid().man_exp()
-                angle = Fraction(int(mantissa), 2 ** -int(exponent))
-                yield from dict.fromkeys(angle.limit_denominator(3**k).numerator for k in range(130))
 
     def _scattered(self, chance: random.Random) -> Point:
         """Each variable in turn at a landmark or a plain value; one or two are then moved by a power of ten."""
@@ -223,13 +223,14 @@ class Hunt:
         return point
 
     def lattice(self) -> Iterator[Point]:
-        """For two integers: each small value of one, with the other where the goal or its derivative vanishes."""
-        if len(self.names) == 2 and self.names <= self.goal.region.integers:
-            for (name, other), count in itertools.product(itertools.permutations(sorted(self.names)), range(-20, 200)):
-                for mark in self.landmarks[other][:3]:
-                    if math.isfinite(at := measured(mark, {name: float(count)})[0]):
-                        point = {name: constant(count), other: constant(round(at))}
-                        yield from [point] * self._look(point)
+        """For two integers: small values of one, or denominators of convergents, with the other at a landmark."""
+        is_pair = len(self.names) == 2 and self.names <= self.goal.region.integers
+        for name, other in itertools.permutations(sorted(self.names)) if is_pair else ():
+            for mark in self.landmarks[other][:3]:
+                pairs = [(n, round(at)) for n in range(-20, 200) if math.isfinite(at := measured(mark, {name: n})[0])]
+                if (ratio := mark.linear_in(variable(name).atoms[0])[0]).atoms and not ratio.names:
+                    pairs += [(fraction.denominator, fraction.numerator) for fraction in _convergents(ratio)]
+                yield from filter(self._look, ({name: constant(n), other: constant(m)} for n, m in pairs))
 
     def subdivided(self) -> Iterator[Point]:
         """Where subdivision gets stuck, which finds a dip however narrow."""

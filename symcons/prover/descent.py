@@ -1,11 +1,12 @@
 """Newton's method at high precision, for claims that fail by very little near a minimum."""
 
-from flint import arb, arb_mat, fmpq
+from flint import arb, arb_mat
 
 from proofs_check.balls import precision
 from proofs_check.bounds import Balls, ball_signs
 from proofs_check.polynomials import Poly, constant
 from proofs_check.regions import Goal
+from symcons.prover.writing import midpoint
 
 BITS = 640
 ROUNDS = 40
@@ -26,15 +27,10 @@ def descend(goal: Goal, start: dict[str, float]) -> dict[str, Poly] | None:
             for group in groups:
                 at, height = _downhill(goal, at, height, group)
                 if height < 0:
-                    return {name: constant(_exact(value)) for name, value in at.items()}
+                    return {name: constant(midpoint(value)) for name, value in at.items()}
             if not before - height > before * 1e-3 or height < 1e-120:
                 break
     return None
-
-
-def _exact(value: arb) -> fmpq:
-    mantissa, exponent = value.mid().man_exp()
-    return fmpq(2) ** int(exponent) * mantissa
 
 
 def _height(goal: Goal, at: Vector, inside: bool = True) -> arb | None:

@@ -47,6 +47,7 @@ def argument(steps: list[Step], claim: list[Relation]) -> list[Block]:
     """The main argument, then numbered steps on which it rests, since deep nesting reads badly."""
     teller = _Teller()
     conditions, links = steps[: -len(claim)], steps[-len(claim) :]
+    conditions = teller.new(conditions)
     blocks: list[Block] = []
     for step, link in zip(links, claim):
         words = ["it holds ", *_evidence(step.goal)] if step.rule == "evident" else teller.reason(step)
@@ -57,20 +58,20 @@ def argument(steps: list[Step], claim: list[Relation]) -> list[Block]:
     items: list[list[Block]] = []
     while len(items) < len(teller.queue):
         step = teller.queue[len(items)]
-        items.append([Paragraph(*_stated(step.goal), ": ", *teller.reason(step), ".")])
+        items.append([Paragraph(*_stated(step.goal, teller.told), ": ", *teller.reason(step), ".")])
     return blocks + [Items(items, numbered=True)] * bool(items)
 
 
 def _relation(poly: Poly, signs: Signs) -> Math:
-    has_logs = sum(atom.head == "log" for atom in poly.atoms) > 1
-    return math(Relation(tidied(poly), OPS[signs], lift(0)) if has_logs else balanced(poly, signs))
+    is_long = len(poly.terms) > 2 and any(atom.head in ("log", "group") for atom in poly.atoms)
+    return math(Relation(tidied(poly), OPS[signs], lift(0)) if is_long else balanced(poly, signs))
 
 
-def _stated(goal: Goal) -> Words:
-    """With the facts on its variables; two bounds on one term make a chain."""
+def _stated(goal: Goal, told: set[Poly]) -> Words:
+    """With the facts on its variables, but for side conditions. Two bounds on one term make a chain."""
     facts: dict[Poly, list[Fact]] = {}
     for fact in goal.region.facts:
-        if fact.poly.names & goal.poly.names:
+        if fact.poly.names & goal.poly.names and fact.poly.primitive[1] not in told:
             facts.setdefault(fact.poly.core[1], []).append(fact)
     conditions = [words for core, group in facts.items() for words in _bounds(core, group)]
     return [_relation(goal.poly, goal.signs), *([" for ", *listed(conditions)] if conditions else [])]
@@ -92,6 +93,8 @@ def _evidence(goal: Goal) -> Words:
         return ["by evaluation"]
     if not goal.region.range(goal.poly).signs & ~goal.signs:
         return ["by the ranges of its terms"]
+    if len(goal.poly.terms) == 1:
+        return ["by the signs of its factors"]
     product = factored(goal.poly)
     return ["since the difference is ", math(product)] if product is not None else ["by the hypotheses"]
 
@@ -99,6 +102,7 @@ def _evidence(goal: Goal) -> Words:
 class _Teller:
     def __init__(self) -> None:
         self.queue: list[Step] = []
+        self.told: set[Poly] = set()
 
     def support(self, step: Step) -> Words:
         """A premise: told in place if it is evident, and otherwise by the number of its own step."""
@@ -110,6 +114,12 @@ class _Teller:
         self.queue += [step] * (known is None)
         return [f"step {len(self.queue) if known is None else known + 1}"]
 
+    def new(self, conditions: list[Step]) -> list[Step]:
+        """The side conditions that have not been told already, on a wider region."""
+        fresh = {core: step for step in conditions if (core := step.goal.poly.primitive[1]) not in self.told}
+        self.told.update(fresh)
+        return list(fresh.values())
+
     def by(self, *steps: Step) -> Words:
         return listed([self.support(step) for step in steps])
 
@@ -118,7 +128,8 @@ class _Teller:
         count = len(step.arguments["ops"]) if step.rule == "cases" else min(count, len(step.premises))
         conditions, main = step.premises[: len(step.premises) - count], step.premises[len(step.premises) - count :]
         words = tell(self, step, *main)
-        return words + ([". The side conditions are ", *self.by(*conditions)] if conditions else [])
+        conditions = self.new(conditions)
+        return words + ([". This needs ", *self.by(*conditions)] if conditions else [])
 
     def end(self, name: str, end: tuple[Term | None, int], side: str, value: Step) -> Words:
         point, order = end
@@ -137,11 +148,11 @@ class _Teller:
         name, end, side = (step.arguments[key] for key in ("name", "end", "side"))
         start = self.end(name, end, side, value)
         op = step.arguments["slope"]
-        rate = self.rate(name, -slope.goal.poly if op[0] == "<" else slope.goal.poly)
+        rate = self.rate(name, -slope.goal.poly if op[0] == "<" else slope.goal.poly, slope.rule == "evident")
         return [*start, *rate, f"is {SIGN_WORDS[op]}", *self.unless_evident(slope)]
 
-    def rate(self, name: str, slope: Poly) -> Words:
-        shown = factored(slope) if len(slope.terms) > 1 else None
+    def rate(self, name: str, slope: Poly, is_evident: bool) -> Words:
+        shown = factored(slope) if len(slope.terms) > 1 and is_evident else None
         return [", and the derivative of the difference in ", math(Var(name)), ", ", math(shown or tidied(slope)), ", "]
 
     def unless_evident(self, *steps: Step) -> Words:
@@ -175,23 +186,33 @@ class _Teller:
 
     def _two_sided(self, step: Step, branches: Sequence[Step]) -> Words:
         """The derivative rule on both sides of one anchor, in one sentence."""
-        if len(branches) != 2 or any(b.rule != "monotone" or len(b.premises) != 2 for b in branches):
+        if len(branches) != 2 or any(b.rule != "monotone" for b in branches):
             return []
         first, second = (branch.arguments for branch in branches)
         if (first["name"], first["end"]) != (second["name"], second["end"]) or first["slope"][0] != ">":
             return []
-        start = self.end(first["name"], first["end"], first["side"], branches[0].premises[0])
-        other = branches[1].premises[0]
-        slopes = [branch.premises[1] for branch in branches] + [other] * (other.rule != "evident")
-        rate = self.rate(first["name"], slopes[0].goal.poly)
+        start = self.end(first["name"], first["end"], first["side"], branches[0].premises[-2])
+        other = branches[1].premises[-2]
+        slopes = [branch.premises[-1] for branch in branches] + [other] * (other.rule != "evident")
+        slopes += self.new([condition for branch in branches for condition in branch.premises[:-2]])
+        rate = self.rate(first["name"], slopes[0].goal.poly, slopes[0].rule == "evident")
         return [*start, *rate, "has the sign of ", math(step.arguments["term"]), *self.unless_evident(*slopes)]
 
+    def scaled(self, rest: Step) -> Words:
+        while _is_scaling(rest):
+            rest = rest.premises[0]
+        return ["up to a factor of known sign, this is ", *self.by(rest)]
+
     def factors(self, step: Step, *parts: Step) -> Words:
+        if len(parts) == 1 and parts[0].rule != "evident":
+            return self.scaled(parts[0])
         product = factored(step.goal.poly)
         opening: Words = ["the difference is ", math(product)] if product is not None else ["factor the difference"]
         return opening + ([", whose sign follows from ", *self.by(*parts)] if parts else [])
 
     def combination(self, step: Step, *parts: Step) -> Words:
+        if _is_scaling(step):
+            return self.scaled(parts[0])
         products = [_product([link.left for link in product]) for product in step.arguments["products"]]
         opening: Words = ["the difference is ", math(sum(products[1:], products[0]))]
         return opening + (
@@ -221,6 +242,11 @@ class _Teller:
     def contradiction(self, step: Step, opposite: Step) -> Words:
         fact = step.goal.region.facts[step.arguments["index"]]
         return ["this case is empty, since ", _relation(*fact), " contradicts ", *self.by(opposite)]
+
+
+def _is_scaling(step: Step) -> bool:
+    is_product = step.rule == "factors" or (step.rule == "combination" and len(step.arguments["products"]) == 1)
+    return is_product and len(step.premises) == 1 and step.premises[0].rule != "evident"
 
 
 def _product(factors: list[Term]) -> Term:

@@ -1,22 +1,22 @@
 """Tactics that bring the hypotheses to bear on a goal."""
 
+import itertools
 import math
 from collections.abc import Iterator
-from contextlib import suppress
 
-from proofs_check.budget import InvalidCertificate
-from proofs_check.factoring import cancelled, factor
+from proofs_check.factoring import cancelled
 from proofs_check.polynomials import NOUGHT, Poly, rational, variable
 from proofs_check.regions import Fact, Goal
 from proofs_check.scopes import Scope
 from proofs_check.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO
 from symcons.prover.algebra import related_facts
 from symcons.prover.lines import simplest_between
-from symcons.prover.moves import Move, combine, have, likely_sign, size, split
+from symcons.prover.moves import Move, combine, declining, have, likely_sign, size, split
 from symcons.prover.programming import linear_combinations
 from symcons.prover.samples import looks_false, measured, sample, seen_signs
 from symcons.prover.sides import by_exponential
 from symcons.prover.solving import roots
+from symcons.prover.writing import written
 
 
 def _ties(goal: Goal) -> list[Fact]:
@@ -25,9 +25,9 @@ def _ties(goal: Goal) -> list[Fact]:
     return [fact for fact in facts if not (atom := fact.poly.core[1].atom) or atom.head != "var"]
 
 
-def _constraints(goal: Goal) -> list[Fact]:
-    """The ties that do not seem to follow from the other facts."""
-    return [fact for fact in _ties(goal) if seen_signs(fact.poly, goal.region.without(fact)) & ~fact.signs]
+def _is_needed(fact: Fact, goal: Goal) -> bool:
+    """Whether the goal seems to fail without the fact."""
+    return looks_false(goal._replace(region=goal.region.without(fact)))
 
 
 def cancellations(goal: Goal) -> Iterator[Move]:
@@ -57,7 +57,7 @@ def cancellations(goal: Goal) -> Iterator[Move]:
 
 def multipliers(goal: Goal) -> Iterator[Move]:
     """Subtract a constant multiple of a constraint, such that the rest seems to hold without the constraint."""
-    for fact in _constraints(goal)[:3]:
+    for fact in [fact for fact in _ties(goal)[:4] if _is_needed(fact, goal)]:
         wider = goal.region.without(fact)
         spots = sample(wider, goal.region.names | goal.poly.names)
         pairs = [(measured(goal.poly, spot)[0], measured(fact.poly, spot)[0]) for spot in spots]
@@ -68,39 +68,42 @@ def multipliers(goal: Goal) -> Iterator[Move]:
             yield combine([Fact(fact.poly * weight, fact.signs)], [Fact(goal.poly - fact.poly * weight, goal.signs)])
 
 
-def _restatements(fact: Fact, goal: Goal) -> Iterator[Poly]:
-    """Polynomials that should have the fact's sign: its logarithm, and its solutions for a variable."""
-    region = goal.region
-    groups = by_exponential(fact.poly)
-    if len(groups) == 1 and len(fact.poly.terms) == 2 and any(atom.head == "log" for atom in goal.poly.atoms):
+def _logarithm(fact: Fact, goal: Goal, cost: int) -> Iterator[Move]:
+    """A fact that compares two products, as one that is linear in logarithms."""
+    groups, scope = by_exponential(fact.poly), Scope(goal.region)
+    if len(groups) == 1 and any(atom.head == "log" for atom in goal.poly.atoms):
         groups = [Poly([term]) for term in fact.poly.terms.items()]
     if len(groups) == 2:
-        high, low = groups if region.shows(groups[0], POSITIVE) else groups[::-1]
-        with suppress(InvalidCertificate):
-            scope = Scope(region)
-            logarithm = scope.call("log", high) - scope.call("log", -low)
-            if not scope.premises and (goal.poly.is_rational or set(logarithm.atoms) & set(goal.poly.atoms)):
-                yield logarithm
+        high, low = groups if goal.region.shows(groups[0], POSITIVE) else groups[::-1]
+        left = scope.call("log", high)
+        gap = left - scope.call("log", -low)
+        if not scope.premises and set(gap.atoms) & set(goal.poly.atoms) and not goal.region.shows(gap, fact.signs):
+            back = Move("increasing", {"left": written(left), "function": "exp", "power": 0}, free=True)
+            yield have(gap, fact.signs, cost=cost, free=not cost, hints={gap: back})
+
+
+def _solutions(fact: Fact, goal: Goal, cost: int) -> Iterator[Move]:
+    """The fact as a limit on a variable. That is one of two cases, of which the other contradicts the fact."""
+    region = goal.region
     for name in sorted(fact.poly.names & (goal.poly.names or fact.poly.names)):
-        if not any(limit == fact for limit, _, _ in region.limits_on(name)):
-            for root in roots(fact.poly, name, region):
-                gap = variable(name) - root
-                if sign := likely_sign(gap, region):
-                    yield gap if sign == POSITIVE else -gap
+        is_limit = any(limit == fact for limit, _, _ in region.limits_on(name))
+        for root in roots(fact.poly, name, region) if not is_limit and len(fact.poly.terms) <= 4 else ():
+            gap = variable(name) - root
+            if (sign := likely_sign(gap, region)) and not region.shows(gap, signs := sign | fact.signs & ZERO):
+                yield split(gap, region, (signs, ANY ^ signs), cost=cost, free=not root.names)
 
 
 def restatements(goal: Goal) -> Iterator[Move]:
-    """As cases, of which the second contradicts the fact. To bound a variable by a constant is free."""
-    for fact in _ties(goal):
-        for poly in _restatements(fact, goal) if len(factor(fact.poly)[1]) == 1 or len(fact.poly.terms) <= 3 else ():
-            if not goal.region.shows(poly, fact.signs):
-                yield split(poly, goal.region, (fact.signs, ANY ^ fact.signs), free=len(poly.names) == 1)
+    for fact, restated in itertools.product(_ties(goal), (_logarithm, _solutions)):
+        with declining():
+            yield from restated(fact, goal, 0 if len(fact.poly.names) == 1 or _is_needed(fact, goal) else 3)
 
 
 def contraposition(goal: Goal) -> Iterator[Move]:
     """Suppose that the goal fails, and contradict a hypothesis."""
-    if any(len(fact.poly.terms) > 2 or size(fact.poly) > 6 for fact in _constraints(goal)):
-        yield split(goal.poly, goal.region, (goal.signs, ANY ^ goal.signs), cost=3, then=emptiness)
+    if facts := [fact for fact in _ties(goal) if len(fact.poly.terms) > 2 or size(fact.poly) > 6]:
+        cost = 3 if any(_is_needed(fact, goal) for fact in facts) else 7
+        yield split(goal.poly, goal.region, (goal.signs, ANY ^ goal.signs), cost=cost, then=emptiness)
 
 
 def emptiness(goal: Goal) -> Iterator[Move]:

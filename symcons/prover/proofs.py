@@ -30,10 +30,11 @@ IDENTITY = (
     analysis.derivatives, algebra.two_sided, hypotheses.contraposition,
 )  # fmt: skip
 INEQUALITY = (
-    algebra.equations, programming.linear_combinations, algebra.unsettled, sides.outer_radical, analysis.as_written,
-    algebra.factors, lines.sturm, lines.subdivisions, hypotheses.cancellations, sides.logarithms, sides.exponentials,
-    substitutions.whole_steps, substitutions.fewer_variables, sides.squares, analysis.derivatives, lemmas.bounds,
-    hypotheses.multipliers, hypotheses.restatements, lines.rounding, substitutions.abstractions, lines.cuts,
+    algebra.equations, programming.linear_combinations, algebra.unsettled, algebra.holes, sides.outer_radical,
+    analysis.as_written, algebra.factors,
+    lines.sturm, lines.subdivisions, hypotheses.cancellations, sides.logarithms, sides.exponentials,
+    substitutions.whole_steps, substitutions.fewer_variables, sides.squares, hypotheses.restatements,
+    analysis.derivatives, lemmas.bounds, hypotheses.multipliers, lines.rounding, substitutions.abstractions, lines.cuts,
     lines.first_values, algebra.angles, hypotheses.contraposition, programming.positive_combinations,
     substitutions.orderings,
 )  # fmt: skip

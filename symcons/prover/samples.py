@@ -37,7 +37,7 @@ def as_float(number: fmpq | None, default: float = math.nan) -> float:
         return math.inf if number > 0 else -math.inf
 
 
-@lru_cache(maxsize=5_000)
+@lru_cache(maxsize=1_000)
 def _compiled(poly: Poly) -> list[tuple[float, list[tuple[Atom, float, bool]]]]:
     return [(as_float(c), [(a, float(e), a.head == "exp") for a, e in m]) for m, c in poly.terms.items()]
 
@@ -173,7 +173,7 @@ def draws(region: Region, names: frozenset[str], attempts: int, seed: int = 0, s
             yield spot
 
 
-@lru_cache(maxsize=500)
+@lru_cache(maxsize=200)
 def sample(region: Region, names: frozenset[str]) -> list[Spot]:
     spots = []
     for spot in draws(region, names, 4 * SAMPLE_SIZE) if region.bounds else ():
@@ -187,7 +187,7 @@ def spots_of(goal: Goal) -> list[Spot]:
     return sample(goal.region, goal.region.names | goal.poly.names)
 
 
-@lru_cache(maxsize=5_000)
+@lru_cache(maxsize=1_000)
 def seen_signs(poly: Poly, region: Region) -> Signs:
     """The strict signs that the polynomial clearly takes at sample points."""
     spend(5 * len(poly.terms))

@@ -28,7 +28,7 @@ from symcons.results.verdict import Verdict
 Finding = tuple[Status, dict[str, Any]]
 FIRST_TURN = 25_000
 MAX_IDENTITY_TURN = 50_000
-MAX_ALLOWANCE = 24
+MAX_ALLOWANCE = 40
 UNMET = "no point that meets the hypotheses was found, so the claim may be vacuous"
 CONTRADICTION = "the hypotheses contradict each other, so the claim says nothing"
 

@@ -12,8 +12,12 @@ from symcons.notation.reading import as_list, as_relations, is_sympy
 from symcons.notation.text import show
 
 ASSUMPTIONS = [
-    ("is_positive", ">"), ("is_negative", "<"), ("is_nonnegative", ">="), ("is_nonpositive", "<="), ("is_nonzero", "!="),
-]  # fmt: skip
+    ("is_positive", ">"),
+    ("is_negative", "<"),
+    ("is_nonnegative", ">="),
+    ("is_nonpositive", "<="),
+    ("is_nonzero", "!="),
+]
 
 
 def sides(links: list[Relation]) -> list[Term]:
@@ -56,7 +60,7 @@ def read_statement(claim: Any, given: Any = (), integers: Any = ()) -> Statement
     for text, term in zip(integer_texts, whole):
         if not isinstance(term, Var):
             raise InputError(f"only a variable can be declared an integer, not {text[:40]!r}")
-    _refuse_stray_e(links + hypotheses, variables(*whole))
+    _refuse_stray_e(links, hypotheses, variables(*whole))
     return Statement(claim_text, given_texts, integer_texts, links, hypotheses, frozenset(variables(*whole)))
 
 
@@ -85,9 +89,11 @@ def _chain(links: list[Relation]) -> str:
     return show(links[0]) + "".join(f" {link.op} {show(link.right)}" for link in links[1:])
 
 
-def _refuse_stray_e(links: list[Relation], integers: set[str]) -> None:
-    """`e` is a variable, so `e^x >= 1 + x` would be refuted: that is never what its author meant."""
-    e = Var("e")
-    raised = any(isinstance(t, App) and t.head == "**" and t.args[0] == e for s in sides(links) for t in subterms(s))
-    if raised and "e" not in integers and e not in sides(links):
-        raise InputError("'e' is read as a variable: write exp(x) or E^x for Euler's number, or give a bound on e")
+def _refuse_stray_e(claim: list[Relation], given: list[Relation], integers: set[str]) -> None:
+    """`e` is a variable, so `e^x >= 1 + x` or `log(e) == 1` would be refuted: that is never what its author meant."""
+    calls = [term for side in sides(claim + given) for term in subterms(side) if isinstance(term, App)]
+    is_base = any(term.head == "**" and term.args[0] == Var("e") for term in calls)
+    is_positive = any(term.head in ("log", "sqrt", "/") and "e" in variables(term.args[-1]) for term in calls)
+    is_declared = "e" in integers or Var("e") in sides(given)
+    if not is_declared and (is_base or (is_positive and "e" not in variables(*sides(given)))):
+        raise InputError("'e' is read as a variable: write exp(x) or E for Euler's number, or give a bound on e")

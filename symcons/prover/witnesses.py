@@ -11,7 +11,7 @@ from proofs_check.polynomials import ONE, Poly, constant
 from proofs_check.terms import Relation, Term
 from symcons.notation.text import show
 from symcons.prover.statements import Statement
-from symcons.prover.writing import as_fraction, written
+from symcons.prover.writing import as_fraction, midpoint, written
 
 SEARCH_BITS = 4096
 
@@ -60,8 +60,7 @@ def _shorter(value: Poly) -> Iterator[Poly]:
             ball = Balls({}).of(value)
             if not 1e-300 < abs(ball) < 1e300:
                 return
-            mantissa, exponent = ball.mid().man_exp()
-        exact = int(mantissa) * Fraction(2) ** int(exponent)
+        exact = as_fraction(midpoint(ball))
     if value.is_rational and value.bits <= 4:
         return
     decade = (abs(exact.numerator).bit_length() - exact.denominator.bit_length()) * 3 // 10

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from proofs_check.factoring import factor, raised
 from proofs_check.polynomials import NOUGHT, ONE, Atom, Exponent, Monomial, Poly, rational, single, total
@@ -38,25 +38,48 @@ def balanced(poly: Poly, signs: Signs) -> Relation:
 
 
 def tidied(poly: Poly) -> Term:
-    """For display: logarithms with a common weight become one, and what remains is factored if that is shorter."""
+    """For display: logarithms with a common weight become one, and the other terms take their shortest form."""
     groups = log_groups(poly)
-    if not groups or any(atom.head == "log" and atom.names for weight, _ in groups for atom in weight.atoms):
-        return written(poly)
-    parts = []
-    for weight, logs in groups:
-        negated = all(c < 0 for c in weight.terms.values()) != all(c < 0 for c in logs.terms.values())
-        weight = -weight if all(c < 0 for c in weight.terms.values()) else weight
-        logs = -logs if all(c < 0 for c in logs.terms.values()) else logs
-        powers = [(_power(written(m[0][0].args[0]), abs(as_fraction(c))), c > 0) for m, c in logs.terms.items()]
-        above, below = ([power for power, is_above in powers if is_above == side] for side in (True, False))
-        part = call("log", _joined(above) / _joined(below) if below else _joined(above))
-        part = part if weight == ONE else written(weight) * part
-        parts.append(-part if negated else part)
+    if any(atom.head == "log" and atom.names for weight, _ in groups for atom in weight.atoms):
+        groups = []
+    parts = [_weighted_log(weight, logs) for weight, logs in groups]
     if rest := poly - total(weight * logs for weight, logs in groups):
-        product = factored(rest) if len(rest.terms) > 2 and not log_groups(rest) else None
-        parts.append(min(filter(None, (written(rest), product)), key=lambda term: len(list(subterms(term)))))
+        is_whole = len(rest.terms) < 3 or factor(rest)[1][0][0] == rest.primitive[1]
+        forms = [_fractions(rest)] + [[product] for product in [None if is_whole else factored(rest)] if product]
+        parts += min(forms, key=lambda form: sum(len(list(subterms(term))) for term in form))
     parts.sort(key=lambda part: isinstance(part, App) and part.head == "neg")
-    return App("+", tuple(parts)) if len(parts) > 1 else parts[0]
+    return App("+", tuple(parts)) if len(parts) > 1 else parts[0] if parts else lift(0)
+
+
+def _unsigned(poly: Poly) -> tuple[bool, Poly]:
+    """Whether all the terms are negative, and the polynomial without that sign."""
+    negated = all(coefficient < 0 for coefficient in poly.terms.values())
+    return negated, -poly if negated else poly
+
+
+def _weighted_log(weight: Poly, logs: Poly) -> Term:
+    (first, weight), (second, logs) = _unsigned(weight), _unsigned(logs)
+    powers = [(_power(written(m[0][0].args[0]), abs(as_fraction(c))), c > 0) for m, c in logs.terms.items()]
+    above, below = ([power for power, is_above in powers if is_above == side] for side in (True, False))
+    part = call("log", _joined(above) / _joined(below) if below else _joined(above))
+    part = part if weight == ONE else written(weight) * part
+    return -part if first != second else part
+
+
+def _fractions(poly: Poly) -> list[Term]:
+    """The terms, with those over the same brackets as one fraction."""
+    numerators: dict[Monomial, Poly] = {}
+    for monomial, coefficient in poly.terms.items():
+        below = tuple((atom, -exponent) for atom, exponent in monomial if exponent < 0 and atom.head == "group")
+        above = single(tuple(power for power in monomial if power[0] not in dict(below))) * coefficient
+        numerators[below] = numerators.get(below, NOUGHT) + above
+    plain = written(whole) if (whole := numerators.pop((), NOUGHT)) else None
+    parts = list(plain.args) if isinstance(plain, App) and plain.head == "+" else [plain] if plain else []
+    for below, numerator in numerators.items():
+        negated, numerator = _unsigned(numerator)
+        part = written(numerator) / _product(below, fmpq(1))
+        parts.append(-part if negated else part)
+    return parts
 
 
 def factored(poly: Poly) -> Term | None:
@@ -70,7 +93,11 @@ def factored(poly: Poly) -> Term | None:
             scale, base = -scale, -base
         is_exp = base.atom is not None and base.atom.head == "exp"
         count = max(exponent, -exponent)
-        power = written(raised(base, count)) if is_exp else _power(tidied(base), count)
+        power = (
+            written(raised(base, count))
+            if is_exp
+            else _power(tidied(base) if log_groups(base) else written(base), count)
+        )
         (above if exponent > 0 else below).append(power)
     size = _joined(above) / _joined(below) if below else _joined(above)
     return -size if scale < 0 else size
@@ -158,6 +185,11 @@ def log_groups(poly: Poly) -> list[tuple[Poly, Poly]]:
 
 def of_atom(atom: Atom, exponent: Exponent = 1) -> Poly:
     return single(((atom, exponent),))
+
+
+def midpoint(ball: arb) -> fmpq:
+    mantissa, exponent = ball.mid().man_exp()
+    return fmpq(2) ** int(exponent) * mantissa
 
 
 def as_fraction(number: fmpq) -> Fraction:

@@ -17,6 +17,7 @@ from symcons.prover.search import refute
 HERE = Path(__file__).parent
 # Never regenerate these: they stand for the certificates that users have saved.
 STORED = [json.loads(line) for line in (HERE / "format_1.jsonl").read_text().splitlines()]
+EVALUATE = {"rule": "evaluate"}
 EVIDENT = {"rule": "state", "premises": [{"rule": "evident"}]}
 
 
@@ -83,8 +84,8 @@ def test_a_mutated_certificate_is_rejected_or_still_true(data):
         refutation("0^x == 0", ["x >= 0"], x="0"),
         refutation("gamma(x) == gamma(x)", x="-3"),
         refutation("tan(x) == tan(x)", x="pi/2"),
-        certificate("9^9^9 > 10^100", proof={"rule": "evaluate"}),
-        certificate("binomial(3, 5) == 0^0 + (-1)^3", proof={"rule": "evaluate"}),
+        certificate("9^9^9 > 10^100", proof=EVALUATE),
+        certificate("binomial(3, 5) == 0^0 + (-1)^3", proof=EVALUATE),
         certificate("x > 0", ["log(x) < 5"]),
     ],
     ids=lambda valid: valid["claim"],
@@ -114,18 +115,22 @@ INVALID = {
     "witness undefined": refutation("x == x", x="1/0"),
     "witness missing": refutation("x > y", x="0"),
     "witness circular": refutation("x > 0", x="x"),
-    "evaluation with variables": certificate("x > 0", proof={"rule": "evaluate"}),
+    "evaluation with variables": certificate("x > 0", proof=EVALUATE),
     "code": certificate("__import__('os').system('true') == 0"),
     "deep text": certificate("(" * 5000 + "x" + ")" * 5000 + " > 0"),
     "long text": certificate("x + " * 100_000 + "x > 0"),
     "many hypotheses": certificate("x > 0", [f"x + y{k} > {k}" for k in range(1500)]),
     "deep proof": certificate("1 > 0", proof=nested(500)),
-    "a tower": certificate("9^9^9^9^9^9 < 2", proof={"rule": "evaluate"}),
+    "a tower": certificate("9^9^9^9^9^9 < 2", proof=EVALUATE),
     "a tower of a variable": certificate("(x + 1)^9^9^9 < 2"),
     "a large expansion": certificate("(a + b + c + d + x + y + 1)^60 > 0"),
     "doubling": certificate("Max(" * 30 + "x" + "".join(f", y{k})" for k in range(30)) + " > 0"),
+    "long numerals": certificate("+".join(["1e19999"] * 12_000) + " > 0"),
+    "many denominators": certificate("+".join(f"x{k}/(10^9999 + {k})" for k in range(400)) + " > 0"),
+    "a sum of fractions": certificate("+".join(f"1/(10^9999 + {k})" for k in range(2000)) + " < 0", proof=EVALUATE),
+    "a slow Bessel function": certificate("besseli(999999 + 1/3, 999999) < 0", proof=EVALUATE),
     "a huge witness": refutation("sin(x) < 2", x="10^10^10"),
-    "slow functions": certificate("zeta(3) + polygamma(5, pi) == polygamma(5, pi) + zeta(3) + 10^-9999", proof={"rule": "evaluate"}),
+    "slow functions": certificate("zeta(3) + trigamma(pi) == zeta(3) + trigamma(pi + 1e-9999)", proof=EVALUATE),
 }  # fmt: skip
 
 

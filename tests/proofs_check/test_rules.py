@@ -33,6 +33,7 @@ def increasing(left, function, power=0):
 
 
 TANGENT = {"rule": "instance", "claim": "u^2 >= u", "given": ["u >= 1"], "names": ["u"], "values": ["x*y"]}
+SUM = {"rule": "combination", "products": [["x >= 0"], ["y >= 0"]]}
 SUBDIVISION = {"rule": "subdivision", "order": 2, "pieces": 200}
 
 # The step, then a claim and hypotheses for which it works, then some for which it must not.
@@ -47,8 +48,8 @@ CASES = [
     ({"rule": "cases", "term": "1/x", "ops": [">", "<"]}, "x^2 > 0", "x != 0", "x^2 > 0", "y > 0"),
     ({"rule": "contradiction", "index": 0}, "y > 0", "x < 1, exp(x) < x", "y > 0", "x < 1, exp(x) > x"),
     ({"rule": "factors", "ops": [">=", ">="]}, "x*y >= 0", "x >= 0, y >= 0", "x*y > 0", "x >= 0, y >= 0"),
-    ({"rule": "combination", "products": [["x >= 0"], ["y >= 0"]]}, "x + y >= 0", "x, y >= 0", "x - y >= 0", "x, y >= 0"),
-    ({"rule": "combination", "products": [["x >= 0"], ["y >= 0"]]}, "x + y >= 0", "x, y >= 0", "x + y >= 0", "x >= 0"),
+    (SUM, "x + y >= 0", "x, y >= 0", "x - y >= 0", "x, y >= 0"),
+    (SUM, "x + y >= 0", "x, y >= 0", "x + y >= 0", "x >= 0"),
     (increasing("x", "power", 2), "x >= y", "x^2 >= y^2, x, y >= 0", "x >= y", "x^2 >= y^2, y >= 0"),
     (increasing("x", "log"), "x >= y", "x >= y > 0", "x >= y", "0 > y >= x"),
     ({"rule": "angles", "parts": 1}, "sin(2*x) == 2*sin(x)*cos(x)", "x > 0", "sin(2*x) == 2*sin(x)", "x > 0"),

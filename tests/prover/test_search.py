@@ -112,6 +112,7 @@ def test_sympy_input_keeps_its_assumptions():
     ("arguments", "cause"),
     [
         (["e^x >= 1 + x"], "exp"),
+        (["log(e) == 1"], "Euler"),
         (["2x > 0"], "product needs"),
         (["x + 1"], "relation"),
         (["x < oo"], "infinity"),
