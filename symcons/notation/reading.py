@@ -39,6 +39,8 @@ class InputReader(Reader):
             raise InputError(str(error)) from None
 
     def name(self, token: Token) -> Term:
+        if token.text.lower() == "nan":
+            self.fail("NaN is not a number that can be used", token)
         return INFINITY if token.text == "oo" else super().name(token)
 
 
@@ -58,8 +60,6 @@ def as_term(value: Any) -> Term:
     if isinstance(value, numbers.Rational):
         return Num(Fraction(int(value.numerator), int(value.denominator)))
     if isinstance(value, numbers.Real | Decimal):
-        if value != value:
-            raise InputError("NaN is not a number that can be used")
         return as_term(_mpf_digits(value) if hasattr(value, "_mpf_") else str(value).lower())
     raise InputError(f"expected a number or a formula, not {type(value).__name__}")
 
@@ -67,7 +67,7 @@ def as_term(value: Any) -> Term:
 def _mpf_digits(value: Any) -> str:
     """An mpf with the digits of a float is read as that float; a longer one is read exactly."""
     sign, mantissa, exponent, _ = value._mpf_
-    if float(value) == value:
+    if float(value) == value or not mantissa:
         return repr(float(value))
     return f"{'-' * sign}{fmpz(int(mantissa))}*2**{exponent}"
 

@@ -5,6 +5,7 @@ SymPy call runs in a worker process that can be killed.
 """
 
 import atexit
+import contextlib
 import os
 import pickle
 import queue
@@ -58,6 +59,7 @@ class _Worker:
             stderr=subprocess.DEVNULL,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         )
+        _running.add(self)
         threading.Thread(target=self._listen, daemon=True).start()
         self.reply(START_SECONDS)
 
@@ -82,18 +84,22 @@ class _Worker:
         assert self.process.stdin
         self.process.kill()
         self.process.wait()
-        self.process.stdin.close()
+        with contextlib.suppress(BrokenPipeError):
+            self.process.stdin.close()
+        _running.discard(self)
 
 
+_running: set[_Worker] = set()
 _idle: list[_Worker] = []
 if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_running.clear)
     os.register_at_fork(after_in_child=_idle.clear)
 
 
 @atexit.register
 def _stop_workers() -> None:
-    while _idle:
-        _idle.pop().stop()
+    for worker in list(_running):
+        worker.stop()
 
 
 def run_limited(seconds: float, function: Callable[..., T], *args: Any) -> T:

@@ -37,7 +37,9 @@ def test_text_as_people_type_it():
     )
 
 
-@pytest.mark.parametrize("value", ["__import__('os')", "x.real", "2x", "f(x)", "(1", "", "[" * 500, math.nan, None])
+@pytest.mark.parametrize(
+    "value", ["__import__('os')", "x.real", "2x", "f(x)", "(1", "", "[" * 500, math.nan, mpmath.nan, "NaN", None]
+)
 def test_anything_else_is_refused(value):
     with pytest.raises(InputError):
         as_term(value)
