@@ -14,6 +14,7 @@ CONDITION = re.compile(
     r"|a\.[se]|almost|eventually|in)\b( (all|every|any|each|that|to))?"
 )
 CONSEQUENCE = re.compile(r"\W*(or|so|then|hence|thus|therefore|implies|iff|if and only if|i\.e)\b")
+ROW_DOUBT = "the next row may continue this one, or start afresh"
 REMARK = re.compile(r"\W*(since|because|by|using|from)\b")
 
 
@@ -26,6 +27,7 @@ class Chain:
     conditions: list[list[Token]] = field(default_factory=list)
     doubts: dict[int, str] = field(default_factory=dict)  # by side
     hedged: bool = False
+    is_aside: bool = False  # a condition or a remark, which is not checked but may define a symbol
 
     @property
     def tokens(self) -> list[Token]:
@@ -56,6 +58,7 @@ class _Assembly:
     def __init__(self, one_formula: bool) -> None:
         self.one_formula = one_formula
         self.chains: list[Chain] = []
+        self.asides: list[Chain] = []
         self.open: Chain | None = None  # the chain that the next row may continue
         self.is_closed = False  # whether punctuation ended the last row
         self.arrow = ""
@@ -67,7 +70,7 @@ class _Assembly:
         if found and found[-1].conditions and not any(chain.conditions for chain in found[:-1]):
             for chain in found[:-1]:
                 chain.doubts |= dict.fromkeys(range(len(chain.sides)), "the condition below may apply to it too")
-        return self.chains
+        return self.chains + self.asides
 
     def _row(self, row: list[Piece]) -> None:
         stated: list[Chain] = []
@@ -78,6 +81,9 @@ class _Assembly:
             if spelling(piece.tokens[-1:]) == "." and spelling(piece.tokens[-2:]) != "..":
                 piece.items.pop()
             role = self._role(piece, role, bool(stated))
+            if role != "statement" and piece.has_sign:
+                self.asides.append(Chain(is_aside=True))
+                self.asides[-1].extend(piece.items)
             if role == "condition":
                 conditions += _conditions(piece)
             elif stated and _may_belong(previous, piece):
@@ -92,8 +98,8 @@ class _Assembly:
 
     def _role(self, piece: Piece, previous: str, follows_statement: bool) -> str:
         if piece.before in ARROWS or CONSEQUENCE.match(piece.before):
-            if previous == "condition" and piece.before.strip() == "or":
-                piece.items.insert(0, Token(r"\text{or}", 0))
+            if previous == "condition" and piece.before.strip() == "or" and piece.items:
+                piece.items.insert(0, piece.tokens[0].reading(r"\text{or}"))
                 return previous
             self.arrow = piece.before
             return "statement"
@@ -145,13 +151,15 @@ class _Assembly:
         if self.is_closed or self.arrow:
             return False
         if first.text in OPERATORS and (not piece.has_sign or self.one_formula or first.text != "-"):
+            if piece.aligned_at != 0 and not self.one_formula:
+                chain.doubts[len(chain.signs)] = ROW_DOUBT
             return True
         if first.text == "-" and (piece.aligned_at == 0 or piece.aligned_at is None):
-            chain.doubts[len(chain.signs)] = "the next row may continue this one, or start afresh"
+            chain.doubts[len(chain.signs)] = ROW_DOUBT
             return piece.aligned_at == 0
         if piece.has_sign and chain.signs:
             return False
-        chain.doubts[len(chain.signs)] = "the next row may continue this one, or start afresh"
+        chain.doubts[len(chain.signs)] = ROW_DOUBT
         return True
 
 

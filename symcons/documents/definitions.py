@@ -88,6 +88,9 @@ class _Unfolding:
         if term.head not in BINDERS:
             return App(term.head, tuple(self.of(arg, bound, active) for arg in term.args))
         body, variable, outside = opened(term)
+        if term.head == "Derivative" and isinstance(body, Var):  # df/dx for df(x)/dx
+            calls = (e.left for e in self.equations if is_call(e.left) and variable in _parameters(e))
+            body = next((left for left in calls if stem(left) == body.name), body)
         outside = tuple(self.of(part, bound, active) for part in outside)
         result = rebound(term, self.of(body, bound | {variable}, active), variable, outside)
         if term.head == "Derivative" and (point := self.of(Var(variable), bound, active)) != Var(variable):

@@ -7,14 +7,26 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from proofs_check.terms import App, Relation, Term, Var, lift
+from proofs_check.terms import App, Num, Relation, Term, Var, lift
 from symcons.documents.algebra import ALGEBRA_ERRORS, Algebra, Strategy, Total, termwise, vanishes
 from symcons.documents.goals import Goal, instances
 from symcons.documents.moments import OUTCOMES, symbols
 from symcons.documents.scalars import Scalar, attempts
 from symcons.documents.signs import ZERO, sign_sensitive, splittable
 from symcons.errors import InputError
-from symcons.notation.forms import RANGED, free_variables, heads, is_opaque, opened, parts, sides
+from symcons.notation.forms import (
+    RANGED,
+    flattened,
+    free_variables,
+    heads,
+    is_opaque,
+    on_both_sides,
+    opened,
+    parts,
+    running_families,
+    sides,
+)
+from symcons.notation.forms import replace as substituted
 from symcons.notation.reading import COMPARE, as_relations
 from symcons.notation.symbolic import from_sympy
 from symcons.notation.typesetting import math
@@ -30,6 +42,48 @@ class Derived(NamedTuple):
 
 
 def derive(goal: Goal, strict: bool, closing: bool, deadline: Deadline) -> Derived | None:
+    """With `closing`, sums and integrals may be evaluated; without, only linearity is used."""
+    if not closing and _by_signs(goal, deadline):
+        return Derived([], [])
+    return _by_algebra(goal, strict, closing, deadline) or (_by_induction(goal, deadline) if closing else None)
+
+
+def _by_signs(goal: Goal, deadline: Deadline) -> bool:
+    """Whether an inequality needs no more than that a variance, or a sum or a mean of squares, is nonnegative."""
+    if goal.stated.op == "==":
+        return False
+    running = running_families(*sides(goal.stated))
+    stated = on_both_sides(goal.stated, lambda side: flattened(side, running))
+    signs = [Relation(part, ">=", ZERO) for part in parts(stated) if _is_nonnegative(part, goal)]
+    scalar = Scalar(stated, [*goal.given, *signs], goal.integers)
+    return bool(signs) and scalar.prove(scalar.relation, [], deadline.seconds / 10).status == Status.PROVED
+
+
+def _is_nonnegative(part: App, goal: Goal) -> bool:
+    if part.head not in ("Sum", "Expectation"):
+        return part.head == "Variance"
+    scalar = Scalar(Relation(part.args[0], ">=", ZERO), goal.given, goal.integers)
+    return scalar.implies([], scalar.relation)
+
+
+def _by_induction(goal: Goal, deadline: Deadline) -> Derived | None:
+    """For sums from a number up to n: the step holds at the first n, and the gap between its sides keeps its sign."""
+    ranges = {opened(part)[2] for part in parts(goal.stated) if part.head == "Sum"}
+    match [*ranges]:
+        case [(Num() as first, Var(n) as count)] if goal.stated.op != "!=":
+            bounds = [link for link in goal.given if n in free_variables(*sides(link))]
+        case _:
+            return None
+    if any({*sides(link)} != {first, count} and {*sides(link)} != {ZERO, count} for link in bounds):
+        return None  # a hypothesis that ties n to something else may fail for the smaller n
+    left, op, right = goal.stated
+    start = on_both_sides(goal.stated, lambda side: substituted(side, {n: first}))
+    step = Relation(substituted(left - right, {n: count + 1}), {"<": "<=", ">": ">="}.get(op, op), left - right)
+    found = [_by_algebra(Goal(part, goal.setting), True, False, deadline) for part in (start, step)]
+    return Derived([], []) if all(part == Derived([], []) for part in found) else None
+
+
+def _by_algebra(goal: Goal, strict: bool, closing: bool, deadline: Deadline) -> Derived | None:
     known = [symbol for symbol in _symbols(goal) if _follows(goal, Relation(symbol, ">", ZERO))]
     small = frozenset(_key(symbol) for symbol in known if _follows(goal, Relation(symbol, "<", lift(1))))
     for positive, plan in _plans(goal, closing, known):

@@ -152,9 +152,13 @@ def _unstated(goal: Goal, claim: Claim) -> Iterator[Excuse]:
     if any(holds and _nudged(world).holds(goal.relation) for world, holds in goal.samples()):
         yield Excuse("it holds at some points", assume)
     left, op, right = goal.stated
-    kinds = (*BINDERS, *MOMENTS)
+    if any(is_call(part) or part.head in MOMENTS for part in parts(goal.stated)):
+        yield Excuse("its functions and moments may be related to its other symbols", assume)
+    barred = (symbol for part in parts(goal.stated) if part.head == "Abs" for symbol in symbols(part))
+    if any(name_of(symbol)[0].isupper() for symbol in barred):
+        yield Excuse("the bars may be a determinant, or the size of a set")
     has_data = any(is_opaque(part) for part in parts(goal.relation)) or "Derivative" in heads(left, right)
-    if has_data and _outermost(left, kinds) != _outermost(right, kinds):
+    if has_data and _outermost(left, BINDERS) != _outermost(right, BINDERS):
         yield Excuse("it may use a property of the data or the functions that is stated elsewhere", assume)
     if op != "==" and not _is_reversed(goal):
         yield Excuse("it may be meant for a narrower range", assume)

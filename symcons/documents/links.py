@@ -114,6 +114,9 @@ class Statement:
                 left, right = (other.term, first.term) if isinstance(first.term, Num) else (first.term, other.term)
                 if symbols(left) and left != right and self._may_define(left, right, inline):
                     self.context.equations.append(Equation(left, right, self.origin))
+        match others[-2:]:
+            case [Side(term=before), Side(term=last)] if symbols(before) and not symbols(last) and not self.strict:
+                self.context.equations.append(Equation(before, last, self.origin))
         if others and (isinstance(first, Unread) or isinstance(others[0], Unread)):
             self._note_vague(first.term if isinstance(first, Side) and is_definable(first.term) else None, inline)
 
@@ -224,6 +227,8 @@ class Statement:
             yield "it may be an equation to solve"
         for name in sorted(map(name_of, symbols(left) ^ symbols(right))):
             yield f"{name} stands on one side only"
+        if {r"\propto", r"\sim", r"\approx"} & {*self.signs[:index]}:
+            yield "its chain is not one of equal quantities"
         if self.chain.signs[index].label:
             yield "it cites a reason"
         if cue := UNASSERTED.search(self.lead):

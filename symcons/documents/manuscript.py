@@ -132,7 +132,7 @@ class _Manuscript:
         made = []
         for chain in found:
             statement = Statement(self.context, chain, strict, formula.lead)
-            if formula.is_display:
+            if formula.is_display and not chain.is_aside:
                 made += statement.links()
             else:
                 statement.note_inline()

@@ -11,7 +11,8 @@ from symcons.notation.latex_tokens import Token, Unread, spelling, word
 
 TRANSPOSE = re.compile(r"\^\{?(\\top|\\mathrm\{T\}|\\dagger|T)\}?")
 MATRIX_NOTATION = re.compile(
-    r"\\begin\{\w*matrix|\\(mathbf|det|otimes|succ|prec|succeq|preceq)(?![a-z])|\{(tr|Tr|trace|diag|vec|rank|rk)\}"
+    r"\\Sigma|\\(Lambda|Omega)(_\w)?\^\{-1\}"
+    r"|\\begin\{\w*matrix|\\(mathbf|det|otimes|succ|prec|succeq|preceq)(?![a-z])|\{(tr|Tr|trace|diag|vec|rank|rk)\}"
     r"|\\mathbb\{?[RC]\}?\^|(?<![A-Za-z])I_\{?[a-z]\}?(?![(\w])|[A-Z]'\\?[A-Za-z]|[)\]]'[A-Za-z(]"
 )
 MATRIX_WORD = re.compile(r"\b(matri(x|ces)|vectors?)\b", re.IGNORECASE)

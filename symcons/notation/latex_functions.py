@@ -73,6 +73,8 @@ def _operand(reader: "Grammar", command: str) -> Term:
         operand = reader.enclosed(BRACKETS[reader.take()])
         if reader.next in ("^", "!") and command in (r"\log", r"\ln"):
             refuse(f"in {command}(x){reader.next} the '{reader.next}' may apply to x or to the logarithm")
+        if reader.next in BRACKETS and reader.peek().gap != SPACED and command != r"\exp":
+            reader.conventions.append(f"the argument of {command} may go on further")
         if reader.next == "^" and command != r"\exp":
             reader.conventions.append(f"{command}(x)^n is taken for a power of {command}")
         return operand
@@ -83,6 +85,8 @@ def _operand(reader: "Grammar", command: str) -> Term:
             reader.ambiguous(f"the argument of {command} may go on further")
             break
         factors.append(reader.factor())
+    if len(factors) > 1:
+        reader.conventions.append(f"the argument of {command} may end sooner")
     if reader.next == "/":
         if isinstance(factors[0], Num) and reader.peek(1).text.isdigit():
             refuse(f"{command} a/b may be {command}(a/b) or ({command} a)/b: add brackets")

@@ -122,7 +122,8 @@ def _binomial(reader: "Grammar") -> Term:
 
 def _annotated(reader: "Grammar") -> Term:
     body = reader.argument()
-    _scripts(reader)
+    if any(token.text == "=" for script in _scripts(reader) for token in script):
+        reader.doubts.append("it may use the equation under its brace")
     return body
 
 

@@ -23,6 +23,8 @@ DERIVED = [
     (r"\sum_i (X_i - \theta)^2 = \sum_i X_i^2 - 2\theta \sum_i X_i + n\theta^2", "- 2", "-"),
     (r"\sum_{i=1}^{n+1} x_i = \sum_{i=1}^n x_i + x_{n+1}", "+ x_{n+1}", "+ x_n"),
     (r"\sum_{i=1}^n \sum_{j=1}^m y_{ij} = \sum_{j=1}^m \sum_{i=1}^n y_{ij}", "n y_{ij}", "n y_{ji}"),
+    (r"\sum_{k=1}^n \frac1k \le 1 + \log n", "1 + ", ""),
+    (r"\sum_{i=1}^n (x_i - a)^2 + b \ge b", "^2", ""),
     (r"\prod_{i=1}^n \lambda e^{-\lambda x_i} = \lambda^n e^{-\lambda \sum_{i=1}^n x_i}", r"\lambda^n", r"\lambda"),
     (r"\operatorname{Var}(aX + b) = a^2 \operatorname{Var}(X)", "a^2", "a"),
     (r"\mathrm{Cov}(X, Y) + \mathbb{E}[X] \mathbb{E}[Y] = \mathbb{E}[XY]", ") +", ") -"),
@@ -75,8 +77,9 @@ def test_definitions_unfold_under_derivatives_and_sums(statuses):
     text = r"""
         % symcons: let g(t) = t^2 + u, z_i = 2 x_i
         With $u := 3t$ and \[ s^2 := 4 t^2 \]
-        \[ g'(t) = 2t + 3 \] \[ g(1) = 4 \] \[ \sum_{j=1}^n z_j = 2 \sum_{i=1}^n x_i \] \[ s = 2|t| \]"""
-    assert statuses(text) == "assumed derived proved derived proved"
+        \[ g'(t) = 2t + 3 \] \[ \frac{dg}{dt} = 2t + 3 \] \[ g(1) = 4 \]
+        \[ \sum_{j=1}^n z_j = 2 \sum_{i=1}^n x_i \] \[ s = 2|t| \]"""
+    assert statuses(text) == "assumed derived derived proved derived proved"
 
 
 def test_a_condition_beside_a_step_is_its_hypothesis(statuses):
