@@ -5,14 +5,15 @@ from typing import Any
 import sympy
 from flint import arb, ctx
 
+from proofs_check.terms import Term, substitute
 from symcons.calculus.algebra.facts import Span
 from symcons.calculus.algebra.polynomials import Expr
 from symcons.calculus.held import released
-from symcons.errors import Undecided
 from symcons.notation.symbolic import from_sympy
 from symcons.numerics.integrals import integral, series
+from symcons.numerics.programs import Within
 
-LEAST_DIGITS, MOST_DIGITS = 40, 200
+LEAST_DIGITS, MOST_DIGITS, GUARD_DIGITS = 40, 90, 20
 
 
 class Enclosed(sympy.AtomicExpr):
@@ -23,8 +24,8 @@ class Enclosed(sympy.AtomicExpr):
 
     def __new__(cls, integrand: Expr, span: Span) -> Any:
         atom = super().__new__(cls)
-        body, low, high = (released(part, span.facts.held) for part in (integrand, *span.ends))
-        atom.definition = (sympy.Sum if span.discrete else sympy.Integral)(body, (span.x, low, high))
+        atom.integrand, *ends = (released(part, span.facts.held) for part in (integrand, *span.ends))
+        atom.definition = (sympy.Sum if span.discrete else sympy.Integral)(defined(atom.integrand), (span.x, *ends))
         atom.known = 0, arb("nan")
         return atom
 
@@ -35,12 +36,23 @@ class Enclosed(sympy.AtomicExpr):
         return printer.doprint(self.definition)
 
     def ball(self) -> arb:
-        """Enclosed to about the working precision."""
-        digits = max(int(ctx.prec / 3.33) - 10, LEAST_DIGITS)
-        if digits > MOST_DIGITS:
-            raise Undecided(f"the value cancels to more than {MOST_DIGITS} digits")
+        """Enclosed to about the working precision. The limit ends the search for digits in a value that is zero."""
+        return self._to(min(max(int(ctx.prec / 3.33) - 10, LEAST_DIGITS), MOST_DIGITS))
+
+    def _to(self, digits: int) -> arb:
         if digits > self.known[0]:
-            integrand, (x, low, high) = self.definition.args
+            x, low, high = self.definition.args[1]
             enclose = series if isinstance(self.definition, sympy.Sum) else integral
-            self.known = digits, enclose(from_sympy(integrand), x.name, from_sympy(low), from_sympy(high), digits).ball
+            self.known = digits, enclose(self._term(digits), x.name, from_sympy(low), from_sympy(high), digits).ball
         return self.known[1]
+
+    def _term(self, digits: int) -> Term:
+        """The integrand, with a narrower ball for each constant in it that is itself enclosed."""
+        names = {inner: sympy.Symbol(f"#{place}") for place, inner in enumerate(self.integrand.atoms(Enclosed))}
+        balls = {name.name: Within(inner._to(digits + GUARD_DIGITS)) for inner, name in names.items()}
+        return substitute(from_sympy(self.integrand.xreplace(names)), balls)
+
+
+def defined(expr: Expr) -> Expr:
+    """With each enclosed atom written as its integral."""
+    return expr.xreplace({atom: atom.definition for atom in expr.atoms(Enclosed)})

@@ -6,7 +6,7 @@ from functools import reduce
 
 from sympy import Mul, S, exp, log
 
-from symcons.calculus.algebra.polynomials import Expr, factored
+from symcons.calculus.algebra.polynomials import Expr, coefficients, factored
 from symcons.calculus.algebra.sampling import Signs, held_point, sign_at
 
 POSITIVE, NEGATIVE, ZERO = frozenset({1}), frozenset({-1}), frozenset({0})
@@ -101,9 +101,16 @@ class SignTable:
             signs &= self._termwise(factor) if factor.is_Add else self._of_function(factor)
         if len(signs) > 1 and (simpler := same_sign(factor)) is not None:
             signs &= self.of(simpler)
+        if len(signs) > 1 and factor.is_Add and len(factor.free_symbols) == 1:
+            signs &= self._of_parabola(factor)
         if len(signs) > 1 and (factor.is_Add or factor.is_Symbol):
             signs &= self._by_hypotheses(factor, 3)
         return signs
+
+    def _of_parabola(self, factor: Expr) -> Signs:
+        found = coefficients(factor, *factor.free_symbols) or ()
+        without_zeros = len(found) == 3 and self.of(found[1] ** 2 - 4 * found[0] * found[2]) == NEGATIVE
+        return self.of(found[2]) if without_zeros else ANY
 
     def _termwise(self, expr: Expr) -> Signs:
         return reduce(plus, map(self.of, expr.args)) if expr.is_Add else self.of(expr)

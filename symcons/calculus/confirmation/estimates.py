@@ -11,7 +11,7 @@ from sympy import Abs, Max, Min, Symbol, sign
 from proofs_check.terms import Var
 from symcons.calculus.algebra.polynomials import Expr, factored, line
 from symcons.calculus.algebra.sampling import Point
-from symcons.calculus.confirmation.quadrature import Function, Quadrature, crossings
+from symcons.calculus.confirmation.quadrature import TOLERANCE, Function, Quadrature, crossings
 from symcons.distributions.laws import Distribution, Mixture, PointMass, Scalar
 from symcons.errors import InputError
 from symcons.notation.symbolic import to_sympy
@@ -47,6 +47,7 @@ class Part:
     high: arb
     discrete: bool
     kinks: Sequence[arb] = ()
+    slack: float = 0.0  # the error that a constant found by quadrature may bring
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,16 @@ class Estimator:
             f = _nonnegative(f, law, self.point)
             share = share / self.plain(density, low, high, law.discrete).mid()
         scaled = f if share == 1 else lambda x: share * f(x)
-        return [Part(scaled, self.value(low), self.value(high), law.discrete, kinks(density, self.x, self.point))]
+        return [
+            Part(
+                scaled,
+                self.value(low),
+                self.value(high),
+                law.discrete,
+                kinks(density, self.x, self.point),
+                0.0 if law.normalised else TOLERANCE,
+            )
+        ]
 
     def total(
         self, f: Integrand, *laws: Sequence[Part], cuts: Sequence[arb] = (), bend: Integrand | None = None
@@ -90,7 +100,7 @@ class Estimator:
 
         f may have kinks at the `cuts`, and where `bend`, which takes the same arguments, changes sign.
         """
-        total = arb(0)
+        total = arb(0, max((part.slack for law in laws for part in law), default=0.0))
         for discrete, low, high in _cells(laws, cuts):
             inside = low if discrete and low.is_finite() else _inner_point(low, high)
             active = [[p.density for p in law if p.discrete == discrete and _covers(p, inside)] for law in laws]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from sympy import Abs, Add, Max, Min, S, exp, floor, log, sign
+from sympy import Abs, Add, Max, Min, Pow, S, Tuple, exp, floor, log, sign
 
 from symcons.calculus.algebra.facts import Facts, Span
 from symcons.calculus.algebra.polynomials import Expr, canonical, factored, line
@@ -16,6 +16,7 @@ from symcons.calculus.kernels.terms import NoRule, Term, is_natural, linear_form
 
 SINGULAR = S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity  # a rule met a pole of its formula
 MAX_MOVES = 7
+MAX_EXPONENT = 1000
 FEW_POINTS = 3  # so few are added up at once
 MAX_POINTS = 64  # and so many when no rule applies
 MAX_NUMERIC_POINTS = 12  # an enclosure reads better than a longer sum of numbers
@@ -32,6 +33,8 @@ def integrate(weight: Expr, factor: Expr, span: Span) -> Expr:
 
     The factor is expanded into statistics, and the weight is kept whole as their kernel.
     """
+    if any(power.exp.is_Rational and abs(power.exp) > MAX_EXPONENT for power in Tuple(weight, factor).atoms(Pow)):
+        raise NoRule(f"an exponent above {MAX_EXPONENT} is too large to compute with exactly")
     count = canonical(span.high - span.low + 1) if span.discrete and not any(e.is_infinite for e in span.ends) else None
     points = count.p if count is not None and count.is_Integer else MAX_POINTS + 1
     if points <= FEW_POINTS:

@@ -9,7 +9,7 @@ from symcons.calculus.algebra.polynomials import Expr, canonical, line
 from symcons.calculus.algebra.powers import normal
 from symcons.calculus.kernels.elementary import cauchy, rational
 from symcons.calculus.kernels.terms import Term, is_natural
-from symcons.calculus.kernels.tilting import a, b, c, tilted, u, v, w, y
+from symcons.calculus.kernels.tilting import MAX_ORDER, a, b, c, tilted, u, v, w, y
 
 HALF_LINE = (S.Zero, S.Infinity)
 POWER = y**a / a
@@ -58,7 +58,7 @@ def gamma_kernel(term: Term) -> Expr | None:
         return tilted(GAMMA, (a, term.logs.get(x, 0))).xreplace({a: shape, b: rate})
     if term.logs:
         return None
-    if is_natural(shape - 1) and shape < 30:
+    if is_natural(shape - 1) and shape <= MAX_ORDER:
         return _between(tilted(EXPONENTIAL, (c, shape.p - 1)), term, {c: -rate})
     if shape == 0 and term.span.high is not S.Infinity:
         return _between(Ei(-b * y), term, {b: rate})
