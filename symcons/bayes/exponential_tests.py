@@ -158,7 +158,7 @@ def chernoff_test(around: Neighbourhood) -> ExponentialTest | None:
     places = [part for side, cut in zip(sides, cuts) for part in (" or", side, decimal(cut.below))][1:]
     c = min(map(rounded_down, exponents))
     return ExponentialTest(
-        "Chernof", lift(len(cuts)), c, ["the maximum-likelihood estimate is", *places], "Chernoff's bound"
+        "Chernoff", lift(len(cuts)), c, ["the maximum-likelihood estimate is", *places], "Chernoff's bound"
     )
 
 

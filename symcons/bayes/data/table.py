@@ -180,7 +180,7 @@ def _as_decimals(column: Column) -> Column:
 
 def _check_points(column: Column) -> None:
     """Among whole numbers, 1.200 may well be one too."""
-    if all(DOT_GROUPS.fullmatch(cell) for cell in column.values if "." in cell):
+    if all(DOT_GROUPS.fullmatch(cell) and "," not in cell for cell in column.values if "." in cell):
         pointed = [index for index, cell in enumerate(column.values) if "." in cell]
         if 0 < 2 * len(pointed) < len(column.values):
             raise column.fail(

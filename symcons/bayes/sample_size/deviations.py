@@ -14,7 +14,7 @@ BERRY_ESSEEN = "0.4748"  # the constant for identically distributed terms (Shevt
 
 
 class Deviations:
-    """Bounds on P(for some n >= m, the mean of the statistic is at least u), under the truth."""
+    """Bounds on P(for some n >= m, the statistic's running mean is `gap` or more above `mean`), under the truth."""
 
     def __init__(self, statistic: Any, x: Any, truth: Truth, mean: arb) -> None:
         self.mean = mean
@@ -24,12 +24,11 @@ class Deviations:
             derivatives = [main_branch(cumulant).diff(TILT, order) for order in range(1, 5)]
             self.cumulants = attempt(lambda: [ball_function(f, TILT, {}) for f in (cumulant, *derivatives)]) or []
 
-    def chance(self, m: int, level: arb) -> arb:
-        gap = level - self.mean
+    def chance(self, m: int, gap: arb) -> arb:
         if not gap > 0:
             return arb(1)
         # Cantelli's inequality holds for the whole path, since running means are a reverse martingale.
-        candidates = [arb(1), self.variance / (self.variance + m * gap * gap), *self._tilted(m, level)]
+        candidates = [arb(1), self.variance / (self.variance + m * gap * gap), *self._tilted(m, self.mean + gap)]
         return min(bound.upper() for bound in candidates if bound.is_finite())
 
     def _tilted(self, m: int, level: arb) -> list[arb]:

@@ -101,9 +101,7 @@ def by_means(around: Neighbourhood, goal: Goal) -> int:
         margin = min(landscape.margin(around.far, steps, list(corner)).lower() for corner in corners)
 
         def enough(n: int, margin: arb = margin, widths: list[Fraction] = widths) -> bool:
-            straying = sum(
-                path.chance(n, path.mean + ball(width)) for both, width in zip(paths, widths) for path in both
-            )
+            straying = sum(path.chance(n, ball(width)) for both, width in zip(paths, widths) for path in both)
             return bool((-n * margin).exp() <= odds and straying <= ball(goal.alpha))
 
         sizes += [least_integer(enough)] if margin > 0 else []

@@ -28,7 +28,7 @@ GROWTH = Fraction(5, 4)
 
 
 class Line(NamedTuple):
-    """The log-likelihood of one observation at a parameter, as a function of t."""
+    """The mean log-likelihood at a parameter, less that at the edge. Here t is counted from the truth's mean."""
 
     slope: Any
     offset: Any
@@ -47,7 +47,6 @@ class Cell(NamedTuple):
 class Side(NamedTuple):
     """One tail, turned so that it is the upper one. The numbers are balls to prove, or floats to plan."""
 
-    edge: Line
     limit: Any  # the likelihood falls beyond the edge while t is below this
     far: Sequence[Cell]
     near: Sequence[Cell]
@@ -58,9 +57,8 @@ class Side(NamedTuple):
         """W: a bound on the tail's posterior mass at every sample size from n on, when the mean is at most t."""
         if not t < self.limit:
             return 1
-        edge = self.edge.at(t)
-        far = [weight + n * (line.at(t) - edge) for weight, (line,) in self.far]
-        gains = ((weight, self.least(first.at(t), second.at(t)) - edge) for weight, (first, second) in self.near)
+        far = [weight + n * line.at(t) for weight, (line,) in self.far]
+        gains = ((weight, self.least(first.at(t), second.at(t))) for weight, (first, second) in self.near)
         near = [weight + n * gain for weight, gain in gains if gain > 0]
         if not near:
             return 1
@@ -72,9 +70,7 @@ class Side(NamedTuple):
         def rounded(cells: Sequence[Cell]) -> list[Cell]:
             return [Cell(float(weight), tuple(Line(*map(float, end)) for end in ends)) for weight, ends in cells]
 
-        return Side(
-            Line(*map(float, self.edge)), float(self.limit), rounded(self.far), rounded(self.near), math.exp, min
-        )
+        return Side(float(self.limit), rounded(self.far), rounded(self.near), math.exp, min)
 
 
 class MonotoneBound:
@@ -119,15 +115,17 @@ class MonotoneBound:
         return cells
 
     def _side(self, sign: int, edge: Point, cells: list[tuple[Piece, arb]]) -> Side:
-        family, first = self.family, self.around.landscape.points[-(sign > 0)]
-
-        def line(point: Point) -> Line:
-            return Line(sign * family.natural(point), family.normaliser(point))
+        family, centre, mean = self.family, self.around.landscape.points[-(sign > 0)], self.around.true_mean.ball
 
         def usable(point: Point) -> bool:
-            return all(value.is_finite() for value in line(point))
+            return bool(family.natural(point).is_finite() and family.normaliser(point).is_finite())
 
-        reference = edge if usable(edge) else Point.of((first.below + 99 * edge.below) / 100)
+        reference = edge if usable(edge) else Point.of((centre.below + 99 * edge.below) / 100)
+
+        def line(point: Point) -> Line:
+            slope = family.natural(point) - family.natural(reference)
+            return Line(sign * slope, family.normaliser(point) - family.normaliser(reference) - slope * mean)
+
         far, near = [], []
         for piece, mass in (cell for cell in cells if not cell[1].is_zero()):
             inner = piece.low if sign > 0 else piece.high
@@ -135,18 +133,17 @@ class MonotoneBound:
                 far.append(Cell(mass.upper().log(), (line(inner if usable(inner) else reference),)))
             elif mass > 0 and usable(piece.low) and usable(piece.high):
                 near.append(Cell(mass.lower().log(), (line(piece.low), line(piece.high))))
-        return Side(line(reference), sign * family.mean(reference), far, near)
+        return Side(sign * (family.mean(reference) - mean), far, near)
 
     def _levels(self, m: int, delta: float) -> dict[int, float]:
-        """On each side, how far t may go. The other tail is largest at the truth's mean."""
-        mean = float(self.around.true_mean)
-        central = {sign: plan.tail(m, sign * mean) for sign, plan in self.plans.items()}
+        """On each side, how far t may go. Meanwhile the other tail is largest at the truth's mean."""
+        central = {sign: plan.tail(m, 0.0) for sign, plan in self.plans.items()}
         if sum(central.values()) >= delta:
             return {}
 
         def level(sign: int, plan: Side) -> float:
             allowed = (delta - central.get(-sign, 0)) * (1 - 1e-6)
-            return last_true(lambda t: plan.tail(m, t) <= allowed, sign * mean, plan.limit, 14)
+            return last_true(lambda t: plan.tail(m, t) <= allowed, 0.0, plan.limit, 14)
 
         return {sign: level(sign, plan) for sign, plan in self.plans.items()}
 
@@ -154,9 +151,9 @@ class MonotoneBound:
         return sum(self.deviations[sign].chance(m, arb(t)) for sign, t in levels.items()) if levels else arb(1)
 
     def chance(self, m: int, delta: Fraction) -> arb:
-        levels, mean = self._levels(m, float(delta)), self.around.true_mean.ball
+        levels = self._levels(m, float(delta))
         for sign, t in levels.items():
-            other = self.sides[-sign].tail(m, -sign * mean) if -sign in self.sides else 0
+            other = self.sides[-sign].tail(m, arb(0)) if -sign in self.sides else 0
             if not self.sides[sign].tail(m, arb(t)) + other <= ball(delta):
                 return arb(1)
         return self._straying(m, levels)
