@@ -50,9 +50,9 @@ def _smooth(name: str, germ: Germ) -> Germ:
 
 
 def power(exponent: fmpq, germ: Germ) -> Germ:
-    by_range = on_balls(RANGES.power(exponent))
     if exponent == 1:
         return germ
+    by_range = on_balls(RANGES.power(exponent))
     if not germ.terms or arb(germ.terms[min(germ.terms)]).contains(0):
         return germ.roughly(by_range, exponent)
     if exponent.q == 1 and exponent > 0 and (exponent <= 3 or not germ.sign()):

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from flint import acb, arb, fmpq
+from flint import acb, arb, ctx, fmpq
 
 from proofs_check.terms import App, Num, Term, lift, subterms
 from symcons.numerics import algebra
@@ -18,7 +18,7 @@ from symcons.numerics.algebra import MINUS_ONE, ONE, ZERO, add, collected, depen
 from symcons.numerics.arithmetic import BOXES, POINTS, hull
 from symcons.numerics.cells import UNKNOWN
 from symcons.numerics.kinks import data_kinks, sign_between, smooth_pieces
-from symcons.numerics.programs import Program, Runner, X
+from symcons.numerics.programs import Arithmetic, Program, Runner, X
 from symcons.numerics.ranges import RANGES, Range, product
 from symcons.numerics.reals import Real, ball_of, term_of
 from symcons.numerics.separation import expanded
@@ -140,22 +140,28 @@ def _lesser(bound: arb, other: arb) -> arb:
     return other if other.is_finite() and other < bound else bound
 
 
+@lru_cache(maxsize=32)
+def _runner(program: Program, arithmetic: Arithmetic, bits: int) -> Runner:
+    """Both sides of a cut run the same programs, so their constants are computed once."""
+    return Runner(program, arithmetic)
+
+
 class Curve:
     """An integrand times a weight, at the current precision."""
 
     def __init__(self, integrand: Integrand, weight: arb) -> None:
         self.integrand, self.weight = integrand, weight
         self.anchors = [ball_of(end) for end in (integrand.low, integrand.high, fmpq(0)) if not isinstance(end, float)]
-        self._jet = Runner(integrand.jet, POINTS)
-        self._ranges = Runner(integrand.ranges, RANGES)
+        self._jet = _runner(integrand.jet, POINTS, ctx.prec)
+        self._ranges = _runner(integrand.ranges, RANGES, ctx.prec)
 
     @cached_property
     def values(self) -> Runner:
-        return Runner(self.integrand.values, POINTS)
+        return _runner(self.integrand.values, POINTS, ctx.prec)
 
     @cached_property
     def _boxes(self) -> Runner:
-        return Runner(self.integrand.ranges, BOXES)
+        return _runner(self.integrand.ranges, BOXES, ctx.prec)
 
     @cached_property
     def _whole(self) -> Runner:

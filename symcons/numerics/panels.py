@@ -22,8 +22,8 @@ def _gauss_legendre(degree: int, bits: int) -> tuple[list[arb], list[arb]]:
 
 def _tabulated(degree: float) -> int:
     """The next degree among those whose nodes are worth keeping."""
-    step = max(2, 2 ** (int(degree).bit_length() - 4), 4 * (degree > 8))
-    return max(2, math.ceil(degree / step) * step)
+    step = 4 if degree < 16 else max(8, 2 ** (int(degree).bit_length() - 4))
+    return math.ceil(degree / step) * step
 
 
 class Rule(Cell):
