@@ -71,13 +71,10 @@ def _above(cell: Cell, whole: bool) -> list[Span]:
         return [] if whole or facts.at_most(ratio, S.Zero) else [span]
     if span.ends == (-S.Infinity, S.Infinity) and len(coefficients(ratio, x) or ()) == 3 and whole:
         return _outside_or_between(ratio, span)
-    rising = (
-        span.orientation(moving[0].diff(x))
-        if len(moving) == 1 and not moving[0].is_Function or moving == [log(x)]
-        else 0
-    )
+    monotone = len(moving) == 1 and (moving[0] in (x, log(x)) or (whole and not moving[0].is_Function))
+    rising = span.orientation(moving[0].diff(x)) if monotone else 0
     roots = [r for r in candidates(ratio, x, facts) if not whole or _is_inside(r, span)] if rising else []
-    if not roots or (not whole and moving not in ([x], [log(x)])):
+    if not roots:
         raise NoRule("the points where the densities cross have no closed form")
     root, side = roots[0], rising * facts.sign(form[moving[0]])
     if whole and not span.discrete:

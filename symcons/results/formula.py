@@ -153,30 +153,29 @@ class Value(Result):
         return {"name": self.name.text, **number}
 
 
+def _flipped(relation: Relation) -> Relation:
+    return Relation(relation.right, relation.op.translate(str.maketrans("<>", "><")), relation.left)
+
+
+def _chain(first: Relation, second: Relation) -> Math | None:
+    """Two bounds on one term, as a < x < b."""
+    rising = [relation if "<" in relation.op else _flipped(relation) for relation in (first, second)]
+    for low, high in (rising, rising[::-1]):
+        if low.right == high.left and variables(low.right) and "<" in low.op and "<" in high.op:
+            start, end = math(low), math(high.right)
+            return Math(f"{start.text} {high.op} {end.text}", f"{start.latex} {RELATION_SIGNS[high.op]} {end.latex}")
+    return None
+
+
 def chained(relations: Sequence[Relation]) -> Math:
     """The relations in a list, with two bounds on one term as a chain: 0 < p < 1, s > 0."""
-    rising = {r: r if "<" in r.op else Relation(r.right, r.op.replace(">", "<"), r.left) for r in relations}
+    waiting = list(dict.fromkeys(r if variables(r.left) else _flipped(r) for r in relations))
     shown = []
-    while rising:
-        first = next(iter(rising))
-        one = rising.pop(first)
-        links = [(one, other, key) if one.right == other.left else (other, one, key) for key, other in rising.items()]
-        for low, high, key in links:
-            if low.right == high.left and variables(low.right) and "<" in low.op and "<" in high.op:
-                start, end = math(low), math(high.right)
-                shown.append(
-                    Math(f"{start.text} {high.op} {end.text}", f"{start.latex} {RELATION_SIGNS[high.op]} {end.latex}")
-                )
-                del rising[key]
-                break
-        else:
-            shown.append(
-                math(
-                    first
-                    if variables(first.left) or "<" not in first.op
-                    else Relation(first.right, first.op.replace("<", ">"), first.left)
-                )
-            )
+    while waiting:
+        first = waiting.pop(0)
+        partner = next((other for other in waiting if _chain(first, other)), None)
+        shown.append((partner and _chain(first, partner)) or math(first))
+        waiting = [other for other in waiting if other != partner]
     return Math(", ".join(part.text for part in shown), r",\ ".join(part.latex for part in shown))
 
 
