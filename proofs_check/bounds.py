@@ -48,7 +48,7 @@ class Balls:
             return base ** arb(rational(exponent))
         if atom.head == "var":
             return self.at[atom]
-        spend(200 if atom.head in ("besseli", "zeta") else 5)
+        spend(4 + FUNCTIONS[atom.head].cost if atom.head in FUNCTIONS else 1)
         args = [self.of(arg) for arg in atom.args]
         function = _INTERNAL.get(atom.head) or FUNCTIONS[atom.head].ball
         return function(*args) if all(arg.is_finite() for arg in args) else arb.nan()
@@ -145,6 +145,7 @@ class Bounds:
 
     def _polygamma(self, order: int, arg: Poly) -> Interval:
         """On the positive axis, orders 1, 2, 3, ... are positive, negative, positive, ..."""
+        spend(2 * FUNCTIONS["polygamma"].cost)
         over, ball = self.of(arg).meet(Interval(fmpq())), FUNCTIONS["polygamma"].ball
         signs = POSITIVE if order % 2 else NEGATIVE if order else ANY
         return over.image(lambda x: ball(arb(order), x), -1 if order % 2 else 1).meet(Interval.of_signs(signs))

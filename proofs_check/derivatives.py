@@ -38,13 +38,16 @@ def require_smooth(poly: Poly, name: str, scope: Scope) -> None:
 
 
 def derivative(poly: Poly, name: str, scope: Scope) -> Poly:
-    """Valid where the conditions of `smoothness` hold."""
-    slopes = {atom: _slope(atom, name, scope) for atom in poly.atoms if name in atom.names}
+    """By the chain rule. Valid where the conditions of `smoothness` hold."""
+    return total(_partial(poly, atom) * _slope(atom, name, scope) for atom in poly.atoms if name in atom.names)
+
+
+def _partial(poly: Poly, atom: Atom) -> Poly:
     return total(
-        from_powers((*monomial, (atom, -1))) * slopes[atom] * (coefficient * rational(exponent))
+        from_powers((*monomial, (atom, -1))) * (coefficient * rational(exponent))
         for monomial, coefficient in poly.terms.items()
-        for atom, exponent in monomial
-        if atom in slopes
+        for other, exponent in monomial
+        if other == atom
     )
 
 

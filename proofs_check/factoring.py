@@ -102,12 +102,15 @@ def raised(base: Poly, exponent: Exponent) -> Poly:
 
 def prime_powers(number: fmpq) -> list[tuple[Poly, int]]:
     """A positive rational as a product of powers of integers: primes, but for a large cofactor."""
+    return [(constant(int(p)), sign * k) for n, sign in ((number.p, 1), (number.q, -1)) for p, k in _split(n)]
 
-    def split(n: fmpz) -> list[tuple[fmpz, int]]:
-        spend(1 + n.bit_length() // 4)
-        return n.factor() if n.bit_length() <= 64 else n.factor(trial_limit=1000) if n.bit_length() < 4000 else [(n, 1)]
 
-    return [(constant(int(p)), sign * int(k)) for n, sign in ((number.p, 1), (number.q, -1)) for p, k in split(n)]
+def _split(n: fmpz) -> list[tuple[fmpz, int]]:
+    spend(1 + n.bit_length() // 4)
+    if n.bit_length() <= 64:
+        return n.factor()
+    parts = [(n.isqrt(), 2)] if n.is_square() else n.factor(trial_limit=1000) if n.bit_length() < 4000 else [(n, 1)]
+    return parts if parts == [(n, 1)] else [(p, j * k) for part, k in parts for p, j in _split(part)]
 
 
 def integer_power(poly: Poly, count: int) -> Poly:

@@ -28,6 +28,7 @@ class Function:
     values: tuple[tuple[str, str], ...] = ()
     asymptote: str = ""  # as x grows, with B bounded
     facts: tuple[str, ...] = ()  # about the value f
+    cost: int = 1  # of one ball, in units of work
 
 
 def _binomial(n: arb, k: arb) -> arb:
@@ -88,16 +89,16 @@ FUNCTIONS = {
         values=(("1", "0"), ("3/2", "log(pi)/2 - log(2)")), asymptote=_STIRLING,
     ),
     "digamma": Function(1, arb.digamma, poles=("x",), definition="polygamma(0, x)"),
-    "trigamma": Function(1, lambda x: _polygamma(arb(1), x), poles=("x",), definition="polygamma(1, x)"),
-    "polygamma": Function(2, _polygamma, poles=("y",), tame=("y > 0",), derivative="polygamma(x + 1, y)"),
+    "trigamma": Function(1, lambda x: _polygamma(arb(1), x), poles=("x",), definition="polygamma(1, x)", cost=50),
+    "polygamma": Function(2, _polygamma, poles=("y",), tame=("y > 0",), derivative="polygamma(x + 1, y)", cost=50),
     "factorial": Function(1, lambda n: (n + 1).gamma(), poles=("x + 1",), definition="gamma(x + 1)"),
     "binomial": Function(2, _binomial),
     "beta": Function(2, lambda a, b: a.gamma() * b.gamma() * (a + b).rgamma(), poles=("x", "y")),
     "zeta": Function(
         1, _tame(arb.zeta, 10_000), ("x != 1",), tame=("x > 1",), slope=-1, image=("1", ""),
-        values=(("2", "pi^2/6"), ("4", "pi^4/90")),
+        values=(("2", "pi^2/6"), ("4", "pi^4/90")), cost=200,
     ),
-    "besseli": Function(2, _tame(lambda order, x: x.bessel_i(order), 1000, 10**6), tame=("x >= 0", "y >= 0")),
+    "besseli": Function(2, _tame(lambda order, x: x.bessel_i(order), 1000, 10**6), tame=("x >= 0", "y >= 0"), cost=200),
     "LambertW": Function(
         1, arb.lambertw, ("x >= -1/E",), derivative="1/(x + exp(LambertW(x)))", slope=1,
         values=(("0", "0"), ("E", "1")), facts=("f*exp(f) == x", "f >= -1"),

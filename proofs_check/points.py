@@ -111,7 +111,7 @@ class Point:
         exact = _EXACT.get(term.head) if all(isinstance(arg, fmpq) for arg in args) else None
         if exact and (value := exact(*args)) is not None:
             return value
-        spend(10 + (ctx.prec // 100) ** 2 * _COSTS.get(term.head, 30) // 10)
+        spend(10 + (ctx.prec // 100) ** 2 * FUNCTIONS[term.head].cost)
         return FUNCTIONS[term.head].ball(*map(arb, args))
 
     def _check_domain(self, term: App) -> None:
@@ -153,17 +153,6 @@ def _square_root(x: fmpq) -> fmpq | None:
     return root if root * root == x else None
 
 
-_COSTS = {
-    "exp": 1,
-    "log": 1,
-    "sqrt": 1,
-    "sin": 1,
-    "cos": 1,
-    "besseli": 2000,
-    "zeta": 2000,
-    "polygamma": 2000,
-    "trigamma": 2000,
-}
 _EXACT: dict[str, Callable[..., fmpq | None]] = {
     "Abs": abs,
     "Min": min,

@@ -73,7 +73,7 @@ class Poly:
                 insist(coefficient.height_bits() <= 2 * MAX_BITS, "a number is too large")
             sums[monomial] = coefficient
         insist(len(sums) <= MAX_TERMS, "an expression has too many terms")
-        self.terms = {monomial: sums[monomial] for monomial in sorted(sums) if sums[monomial]}
+        self.terms = dict(sorted(term for term in sums.items() if term[1]))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Poly) and self.terms == other.terms
@@ -190,10 +190,24 @@ def rational(value: Scalar | Fraction) -> fmpq:
     return fmpq(value.numerator, value.denominator)
 
 
+class _Ratio(Fraction):
+    """Monomials are hashed all the time, and a plain fraction works its hash out afresh."""
+
+    @lazy
+    def _hash(self) -> int:
+        return super().__hash__()
+
+    def __hash__(self) -> int:
+        return self._hash
+
+
+_ratio = lru_cache(maxsize=1_000)(_Ratio)
+
+
 def as_exponent(value: Scalar | Fraction) -> Exponent:
     top, bottom = int(value.numerator), int(value.denominator)
-    insist(max(abs(top), bottom).bit_length() <= 2000, "an exponent is too large")
-    return top if bottom == 1 else Fraction(top, bottom)
+    insist(top.bit_length() <= 2000 >= bottom.bit_length(), "an exponent is too large")
+    return top if bottom == 1 else _ratio(top, bottom)
 
 
 def total(parts: Iterable[Poly]) -> Poly:
@@ -220,7 +234,7 @@ def from_powers(powers: Iterable[tuple[Atom, Exponent]]) -> Poly:
     """The product of the powers, with those of brackets, absolute values, cosines and signs written out."""
     sums: dict[Atom, Exponent] = {}
     for atom, exponent in powers:
-        sums[atom] = sums.get(atom, 0) + exponent
+        sums[atom] = sums[atom] + exponent if atom in sums else exponent
     kept, extras = [], []
     for atom, exponent in sorted(sums.items()):
         if atom.head in ("group", "Abs", "cos", "parity"):
@@ -236,6 +250,8 @@ def _written_out(atom: Atom, exponent: Exponent) -> tuple[Exponent, list[Poly]]:
     if atom.head == "parity":  # (-1)^n for an integer n
         return exponent % 2, []
     if atom.head == "group" and inner.is_rational:
+        if not whole:
+            return exponent, []
         fits = abs(whole) * inner.bits <= MAX_BITS // 2
         return (exponent - whole, [constant(inner.offset**whole)]) if fits else (exponent, [])
     if not 1 <= whole <= MAX_EXPANDED_POWER:

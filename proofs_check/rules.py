@@ -323,7 +323,7 @@ def sturm(goal: Goal, scope: Scope) -> None:
     atom = goal.poly.atoms[0]
     exponents = [monomial[0][1] if monomial else 0 for monomial in goal.poly.terms]
     insist(all(e.denominator == 1 and 0 <= e <= 100 for e in exponents), "the powers are not small whole numbers")
-    spend(int(max(exponents)) ** 3 * (1 + goal.poly.bits // 30))
+    spend(int(max(exponents)) ** 2 * (1 + goal.poly.bits // 10))
     coefficients = dict(zip(exponents, goal.poly.terms.values()))
     poly = fmpq_poly([coefficients.get(k, 0) for k in range(int(max(exponents)) + 1)])
     low, high, low_open, high_open = goal.region.range(Poly([(((atom, 1),), fmpq(1))]))
@@ -333,9 +333,12 @@ def sturm(goal: Goal, scope: Scope) -> None:
     square_free = poly // poly.gcd(poly.derivative())
     chain = [square_free, square_free.derivative()]
     while chain[-1].degree() > 0:
-        chain.append(-(chain[-2] % chain[-1]))
+        rest = (chain[-2] % chain[-1]).numer()
+        spend(rest.length() * rest.height_bits() // 10)
+        chain.append(fmpq_poly(-rest) / rest.content())
 
     def changes(point: fmpq) -> int:
+        spend(len(chain) ** 2 * point.height_bits() // 10)
         signs = [value > 0 for link in chain if (value := link(point))]
         return sum(a != b for a, b in zip(signs, signs[1:]))
 

@@ -142,6 +142,8 @@ class Reader:
         while True:
             left = self.bound()
             if self.accept(","):
+                if not variables(left):
+                    self.fail("a number stands alone before a comma (write decimals with a point)")
                 waiting.append(left)
                 continue
             if self.next.text not in RELATIONS:

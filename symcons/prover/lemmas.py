@@ -1,6 +1,6 @@
 """Replace logarithms, powers and radicals by simpler bounds. Each bound is proved in its turn, in general."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ CONCAVE_POWER = "1 + v*(u - 1) - u^v >= 0", "u > 0", "v >= 0", "v <= 1"
 CONVEX_POWER = "u^v - 1 - v*(u - 1) >= 0", "u > 0", "v >= 1"
 ARITHMETIC_MEAN = "(u + v)/2 - sqrt(u)*sqrt(v) >= 0", "u >= 0", "v >= 0"
 HARMONIC_MEAN = "sqrt(u)*sqrt(v) - 2*u*v/(u + v) >= 0", "u >= 0", "v >= 0", "u + v > 0"
+MINIMUM = "sqrt(u)*sqrt(v) - v >= 0", "u >= v", "v >= 0"
 
 
 class Use(NamedTuple):
@@ -58,7 +59,7 @@ def _of_powers(goal: Goal) -> Iterator[list[Use]]:
 
 
 def _of_radicals(goal: Goal) -> Iterator[list[Use]]:
-    """A geometric mean lies between the harmonic and the arithmetic one."""
+    """A geometric mean is above the minimum and the harmonic mean, and below the arithmetic one."""
     weights: dict[tuple[Poly, ...], Poly] = {}
     for monomial, coefficient in goal.poly.terms.items():
         roots = [atom for atom, e in monomial if e % 1 == Fraction(1, 2) and atom.head != "exp" and atom.names]
@@ -69,14 +70,27 @@ def _of_radicals(goal: Goal) -> Iterator[list[Use]]:
             weights[values] = total([weights.get(values, Poly()), weight])
     signs = {values: likely_sign(weight, goal.region) for values, weight in weights.items()}
     yield [
+        Use(weight, MINIMUM, (u, v) if goal.region.shows(u - v, NONNEGATIVE) else (v, u))
+        for (u, v), weight in weights.items()
+        if signs[u, v] == POSITIVE
+    ]
+    yield [
         Use(weight, HARMONIC_MEAN, values) if signs[values] == POSITIVE else Use(-weight, ARITHMETIC_MEAN, values)
         for values, weight in weights.items()
         if signs[values]
     ]
 
 
-def bounds(goal: Goal) -> Iterator[Move]:
-    for source in (_of_logarithms, _of_powers, _of_radicals) if len(goal.poly.names) > 1 else ():
+def tangents(goal: Goal) -> Iterator[Move]:
+    return _bounded(goal, _of_logarithms, _of_powers)
+
+
+def means(goal: Goal) -> Iterator[Move]:
+    return _bounded(goal, _of_radicals)
+
+
+def _bounded(goal: Goal, *sources: Callable[[Goal], Iterator[list[Use]]]) -> Iterator[Move]:
+    for source in sources if len(goal.poly.names) > 1 else ():
         with declining():
             for uses in filter(None, source(goal)):
                 yield from _using(uses, goal)

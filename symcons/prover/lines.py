@@ -42,6 +42,7 @@ def subdivisions(goal: Goal) -> Iterator[Move]:
 
 def simplest_between(low: float | Fraction, high: float | Fraction) -> Fraction:
     """The fraction with the least denominator in a closed interval."""
+    low, high = Fraction(low), Fraction(high)
     if low <= 0 <= high:
         return Fraction()
     if high < 0:
@@ -92,7 +93,7 @@ def cuts(goal: Goal) -> Iterator[Move]:
         return
     waves = any(atom.head in ("sin", "cos") for atom, _ in goal.poly.powers)
     brackets = []
-    for end, turn in ((start, turns[0][0]), (stop, turns[-1][1])) if turns else ():
+    for end, turn in ((start, turns[0][0]), (stop, turns[-1][1])) if turns and not (waves and len(turns) > 8) else ():
         if math.isinf(end):
             brackets.append((turn, turn + math.copysign(abs(turn) / 2 + 1, end)))
         elif not abs(margin(goal.poly, {name: end})) > TOUCH:

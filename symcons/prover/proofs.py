@@ -32,9 +32,10 @@ IDENTITY = (
 INEQUALITY = (
     algebra.equations, programming.linear_combinations, algebra.unsettled, algebra.holes, sides.outer_radical,
     analysis.as_written, algebra.factors,
-    lines.sturm, lines.subdivisions, hypotheses.cancellations, sides.logarithms, sides.exponentials,
-    substitutions.whole_steps, substitutions.fewer_variables, sides.squares, hypotheses.restatements,
-    analysis.derivatives, lemmas.bounds, hypotheses.multipliers, lines.rounding, substitutions.abstractions, lines.cuts,
+    lines.sturm, lines.subdivisions,
+    substitutions.abstractions, hypotheses.cancellations, sides.logarithms, sides.exponentials,
+    substitutions.whole_steps, substitutions.fewer_variables, lemmas.means, sides.squares,
+    hypotheses.restatements, analysis.derivatives, lemmas.tangents, hypotheses.multipliers, lines.rounding, lines.cuts,
     lines.first_values, algebra.angles, hypotheses.contraposition, programming.positive_combinations,
     substitutions.orderings,
 )  # fmt: skip
@@ -53,7 +54,7 @@ class Option:
     premises: list["Task"] | None = None  # until the rule has been applied
     refuted: bool = False  # a premise failed at once
     dead: bool = False
-    work: int = 0
+    work: int = 0  # spent in vain so far
 
 
 @dataclass(eq=False)
@@ -80,6 +81,7 @@ class Prover:
     def __init__(self, meter: Meter) -> None:
         self.meter = meter
         self.pause_at = math.inf
+        self.fruitful = 0  # the work that has gone into goals now proved
         self.tasks: dict[tuple[Goal, Tactic], Task] = {}
 
     def prove(self, goals: list[Goal], most: int, work: float = math.inf) -> list[Proof] | None:
@@ -88,7 +90,7 @@ class Prover:
         self.pause_at = self.meter.used + work
         try:
             for task in tasks:
-                if not any(self._solve(task, allowance, 0) for allowance in range(most + 1)):
+                if not self._deepen(task, most, 0):
                     return None
         except Pause:
             return None
@@ -118,6 +120,11 @@ class Prover:
                 task.hardness = hardness(goal) if inherited is None else inherited
             self.tasks[goal, tactic] = task
         return task
+
+    def _deepen(self, task: Task, allowance: float, length: int) -> bool:
+        """Each goal starts from a low allowance, or a late premise would be searched depth first with all of it."""
+        start = math.floor(min(task.failed_at, allowance)) + 1
+        return any(self._solve(task, step, length) for step in (*range(start, math.ceil(allowance)), allowance))
 
     def _solve(self, task: Task, allowance: float, length: int) -> bool:
         if task.proof or task.active or task.failed_at >= allowance or length > MAX_LENGTH:
@@ -170,12 +177,13 @@ class Prover:
             return False
         if not move.final:
             allowance -= int(SURCHARGE * math.log2(1 + option.work / PATIENCE))
-        start = self.meter.used
+        start = self.meter.used - self.fruitful
         left = [(premise, allowance - _charge(task, move, premise)) for premise in option.premises if not premise.proof]
-        if all(rest >= 0 for _, rest in left) and all(self._solve(*attempt, length + 1) for attempt in left):
+        if all(rest >= 0 for _, rest in left) and all(self._deepen(*attempt, length + 1) for attempt in left):
             proofs = [premise.proof for premise in option.premises]
             task.proof = {"rule": move.rule, **move.arguments, "premises": proofs} if move.rule else proofs[0]
-        option.work += self.meter.used - start
+        option.work = max(0, option.work + self.meter.used - self.fruitful - start)
+        self.fruitful += option.work if task.proof else 0
         option.dead = _hopeless(task, option.premises)
         return bool(task.proof)
 

@@ -20,6 +20,9 @@ ASSUMPTIONS = [
 ]
 
 
+SPECIAL = ("is_even", "is_odd", "is_prime", "is_composite", "is_irrational", "is_noninteger")
+
+
 def sides(links: list[Relation]) -> list[Term]:
     return [side for link in links for side in (link.left, link.right)]
 
@@ -46,27 +49,42 @@ class Statement:
 
 def read_statement(claim: Any, given: Any = (), integers: Any = ()) -> Statement:
     claim_text = claim if isinstance(claim, str) else _chain(as_relations(claim))
-    given_texts = [text for hypothesis in as_list(given or ()) for text in _hypotheses(hypothesis)]
-    integer_texts = [name.strip() for item in as_list(integers or ()) for name in _name(item).split(",")]
-    for symbol in _symbols(claim, *as_list(given or ())):
+    hypotheses = [part for part in as_list(() if given is None else given) if not (is_sympy(part) and part == True)]  # noqa: E712
+    given_texts = [
+        text for part in hypotheses for text in ([part] if isinstance(part, str) else map(show, as_relations(part)))
+    ]
+    _check_names([link for part in (claim, *hypotheses) if not isinstance(part, str) for link in as_relations(part)])
+    integer_texts = [
+        name.strip() for item in as_list(() if integers is None else integers) for name in _name(item).split(",")
+    ]
+    for symbol in _symbols([claim, *hypotheses]):
         given_texts += [f"{symbol.name} {op} 0" for kind, op in ASSUMPTIONS if getattr(symbol, kind)][:1]
         integer_texts += [symbol.name] * bool(symbol.is_integer and symbol.name not in integer_texts)
     try:
         links = read_relations(claim_text)
-        hypotheses = [link for text in given_texts for link in read_hypotheses(text)]
+        conditions = [link for text in given_texts for link in read_hypotheses(text)]
         whole = [read_term(name) for name in integer_texts]
     except ReadError as error:
         raise InputError(str(error)) from None
     for text, term in zip(integer_texts, whole):
         if not isinstance(term, Var):
             raise InputError(f"only a variable can be declared an integer, not {text[:40]!r}")
-    _refuse_stray_e(links, hypotheses, variables(*whole))
-    return Statement(claim_text, given_texts, integer_texts, links, hypotheses, frozenset(variables(*whole)))
+    _refuse_stray_e(links, conditions, variables(*whole))
+    return Statement(claim_text, given_texts, integer_texts, links, conditions, frozenset(variables(*whole)))
 
 
-def _symbols(*parts: Any) -> list[Any]:
+def _symbols(parts: list[Any]) -> list[Any]:
     """SymPy has already simplified by their assumptions, so those must become hypotheses."""
-    return sorted({symbol for part in parts if is_sympy(part) for symbol in part.free_symbols}, key=str)
+    symbols = sorted({symbol for part in parts if is_sympy(part) for symbol in part.free_symbols}, key=lambda s: s.name)
+    for symbol, following in zip(symbols, [*symbols[1:], None]):
+        if following is not None and following.name == symbol.name:
+            raise InputError(f"two different symbols are called {symbol.name[:40]!r}")
+        is_special = symbol.is_rational and not symbol.is_integer or any(getattr(symbol, kind) for kind in SPECIAL)
+        if symbol.is_real is False or is_special:
+            raise InputError(
+                f"of the assumptions on {symbol.name[:40]!r}, only a sign and being an integer can be used"
+            )
+    return symbols
 
 
 def _name(item: Any) -> str:
@@ -77,10 +95,16 @@ def _name(item: Any) -> str:
     return item
 
 
-def _hypotheses(hypothesis: Any) -> list[str]:
-    if isinstance(hypothesis, str):
-        return [hypothesis]
-    return [] if is_sympy(hypothesis) and hypothesis == True else list(map(show, as_relations(hypothesis)))  # noqa: E712
+def _check_names(links: list[Relation]) -> None:
+    """The certificate states the claim as text, in which each variable must stay a variable of its own."""
+    read: dict[Term, str] = {}
+    for name in sorted(variables(*sides(links))):
+        try:
+            term = read_term(name)
+        except ReadError:
+            term = None
+        if not isinstance(term, Var) or read.setdefault(term, name) != name:
+            raise InputError(f"{name[:40]!r} would not be read back as a variable of its own: rename it")
 
 
 def _chain(links: list[Relation]) -> str:

@@ -8,7 +8,7 @@ from functools import partial
 from flint import fmpq
 
 from proofs_check.factoring import factor
-from proofs_check.polynomials import Poly, from_powers, total, variable
+from proofs_check.polynomials import NOUGHT, ONE, Poly, from_powers, variable
 from proofs_check.regions import Goal, region
 from proofs_check.scopes import Scope
 from proofs_check.signs import NEGATIVE, NONNEGATIVE, NONZERO
@@ -74,15 +74,22 @@ def _may_merge(poly: Poly, name: str, value: Poly) -> bool:
 
 
 def abstractions(goal: Goal) -> Iterator[Move]:
-    """A polynomial in one atom, with irrational coefficients, as a statement about a variable."""
+    """A polynomial in one atom, as a statement about a variable. Beside a cosine, sin^2 counts as 1 - cos^2."""
     moving = [atom for atom in goal.poly.atoms if atom.names]
-    if len(moving) == 1 < len(goal.poly.atoms) and (atom := moving[0]).head not in ("var", "exp", "group"):
-        u = variable(name := fresh_name(goal))
-        terms = goal.poly.terms.items()
-        general = total(from_powers((u.atoms[0] if a == atom else a, e) for a, e in m) * c for m, c in terms)
-        facts = region((), ((u, goal.region.range(of_atom(atom))),)).facts
-        arguments = {"claim": compared(general, goal.signs), "given": [balanced(*fact) for fact in facts]}
-        yield Move("instance", arguments | {"names": [name], "values": [written(of_atom(atom))]}, free=True)
+    is_pair = [atom.head for atom in moving] == ["cos", "sin"] and moving[0].args == moving[1].args
+    if not (is_pair or (len(moving) == 1 < len(goal.poly.atoms) and moving[0].head not in ("var", "exp", "group"))):
+        return
+    u, general = variable(name := fresh_name(goal)), NOUGHT
+    for monomial, coefficient in goal.poly.terms.items():
+        powers = dict(monomial)
+        sines = powers.pop(moving[1], 0) if is_pair else 0
+        if sines % 2 or sines < 0:
+            return
+        rest = from_powers((u.atoms[0] if atom == moving[0] else atom, e) for atom, e in powers.items())
+        general += rest * (ONE - u**2) ** int(sines // 2) * coefficient
+    facts = region((), ((u, goal.region.range(of_atom(moving[0]))),)).facts
+    arguments = {"claim": compared(general, goal.signs), "given": [balanced(*fact) for fact in facts]}
+    yield Move("instance", arguments | {"names": [name], "values": [written(of_atom(moving[0]))]}, free=True)
 
 
 def orderings(goal: Goal) -> Iterator[Move]:

@@ -129,6 +129,9 @@ INVALID = {
     "many denominators": certificate("+".join(f"x{k}/(10^9999 + {k})" for k in range(400)) + " > 0"),
     "a sum of fractions": certificate("+".join(f"1/(10^9999 + {k})" for k in range(2000)) + " < 0", proof=EVALUATE),
     "a slow Bessel function": certificate("besseli(999999 + 1/3, 999999) < 0", proof=EVALUATE),
+    "a long Sturm sequence": certificate(
+        "+".join(f"{k**k % 2**28}*x^{k}" for k in range(101)) + " > 0", proof=EVIDENT | {"premises": [{"rule": "sturm"}]}
+    ),
     "a huge witness": refutation("sin(x) < 2", x="10^10^10"),
     "slow functions": certificate("zeta(3) + trigamma(pi) == zeta(3) + trigamma(pi + 1e-9999)", proof=EVALUATE),
 }  # fmt: skip
@@ -153,7 +156,9 @@ def test_hypotheses_as_people_type_them(text, links):
     assert list(map(show, read_hypotheses(text))) == links
 
 
-@pytest.mark.parametrize("text", ["x > oo", "x == oo", "0 < p, q < 1", "x > 0,", "x", "x < oo + 1", "1/x < oo"])
+@pytest.mark.parametrize(
+    "text", ["x > oo", "x == oo", "0 < p, q < 1", "x > 0,", "p < 0,5, x > 0", "x", "x < oo + 1", "1/x < oo"]
+)
 def test_hypotheses_that_are_refused(text):
     with pytest.raises(ReadError):
         read_hypotheses(text)

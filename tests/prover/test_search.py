@@ -120,6 +120,10 @@ def test_sympy_input_keeps_its_assumptions():
         (["x > 0", [], ["2"]], "variable"),
         (["x > 0", [], [], 0], "time limit"),
         ([True], "relation"),
+        ([sympy.Symbol("pi") > 3], "rename"),
+        ([sympy.Eq(sympy.Symbol("θ"), sympy.Symbol("theta"))], "rename"),
+        ([sympy.Symbol("x") + sympy.Symbol("x", positive=True) > 0], "two different"),
+        ([sympy.Symbol("k", even=True) ** 2 > sympy.Symbol("x")], "assumptions"),
     ],
 )
 def test_bad_input(arguments, cause):
