@@ -137,7 +137,7 @@ class RateProblem:
 
     def _branch(self, term: Monomial) -> Branch:
         branch = Branch(term)
-        if self.growth.sign(branch.root) != 1 or (sign := self.growth.sign(branch.exponent)) is None:
+        if self.growth.sign(2 + term.powers[0]) != 1 or (sign := self.growth.sign(branch.exponent)) is None:
             raise Undecided(f"the hypotheses do not show that n*eps^2 overtakes {plain(term.expr)}")
         if sign < 1:
             raise InputError(f"the bounds must grow as a power of n below 1, and {plain(term.expr)} does not")
