@@ -55,6 +55,8 @@ class _Decision:
         self.claim = claim
         self.deadline = Deadline(claim.timeout)
         self.goal = Goal(unfolded(claim.relation, claim.setting.definitions)[0], claim.setting)
+        if claim.strict:
+            self.goal.suspect_degenerate_limits()
         self.refutation: Finding | None = None
         self.near_miss: Finding | None = None
         self.has_other_reading = False  # whether the samples agree once a decimal is rounded or an equation is used
@@ -113,7 +115,7 @@ class _Decision:
             return Finding(Status.ASSUMED, f"it restates {goal.equations[0].origin}")
         if op != "==" and not self.claim.strict and not goal.note and not _is_self_contained(goal):
             return None
-        if op == "==" or not goal.fails():
+        if (op == "==" or not goal.fails()) and (closing or not goal.is_analytic or goal.has_opaque_integrand):
             self.near_miss = self.near_miss or Finding(Status.UNKNOWN, UNPROVED)
             self.has_other_reading |= goal is not self.goal
         finding = self._proved(goal) if goal.is_scalar else None
@@ -140,6 +142,8 @@ class _Decision:
 
         found = derive(goal, self.claim.strict, closing, self.deadline)
         if found is None or not any(holds for _, holds in goal.samples(formal=not closing)):
+            return None
+        if any(world.holds(goal.relation) is False for world in goal.suspects):
             return None
         if self.claim.strict and (found.convergence or (found.conditions and goal.failures(formal=not closing))):
             needed = ", ".join([*found.conditions, *found.convergence])

@@ -95,8 +95,20 @@ def _by_algebra(goal: Goal, strict: bool, closing: bool, deadline: Deadline) -> 
             domain = _shown(goal, algebra, added, strict)
             if domain is not None:
                 omitted = [math(link).text for link in added if not _follows(goal, link)]
-                return Derived(omitted + domain, _unproved(goal, algebra.conditions, added))
+                return Derived(
+                    list(dict.fromkeys([*omitted, *_nonempty(goal), *domain])),
+                    _unproved(goal, algebra.conditions, added),
+                )
     return None
+
+
+def _nonempty(goal: Goal) -> Iterator[str]:
+    """That a sum has terms, where this is not the usual n >= 1 and does not follow from the hypotheses."""
+    stated = [hypothesis for hypothesis in goal.given if hypothesis not in goal.presupposed]
+    for link in goal.presupposed:
+        scalar = Scalar(link, stated, goal.integers)
+        if link.left not in (ZERO, lift(1)) and not scalar.implies([], scalar.relation):
+            yield math(link).text
 
 
 def _key(term: Term) -> str:
@@ -150,7 +162,8 @@ def _shown(goal: Goal, algebra: Algebra, added: list[Relation], strict: bool) ->
         is_known = not sympy.Tuple(left, right).has(Total, sympy.core.function.AppliedUndef)
         return [] if is_known and COMPARE[op](*(side if side.is_infinite else 0 for side in (left, right))) else None
     if op in ("==", "<=", ">=") and algebra.expanded(left - right) == 0:
-        return []
+        outer = Scalar(goal.relation, [*goal.given, *added], goal.integers)
+        return [outer.shown(condition) for condition in outer.domain() if condition.left in outer.names]
     given = [_reduced(hypothesis, algebra) for hypothesis in (*goal.given, *added)] + _relations(algebra.conditions)
     for relation, bounds in _sufficient(left, op, right, algebra):
         members = [member for hypothesis in (*goal.families, *added) for member in instances(hypothesis, relation)]

@@ -87,5 +87,5 @@ def series(function: Function, first: arb) -> arb:
         if count > 20 and abs(before) + abs(last) < abs(total) * 1e-20:
             return _about(total, 1000 * last)
     if before * last < 0:
-        return _about(total - last / 2, before + last)
+        return _about(total - last / 2, before + last) if abs(last) < abs(before) else NAN
     return _about(total + integral(function, first + SERIES_TERMS - 0.5, arb.pos_inf()), before - last)

@@ -10,7 +10,7 @@ from flint import arb
 from proofs_check.terms import App, Num, Relation, Term, Var, call, subterms
 from symcons.documents.claims import Claim
 from symcons.documents.definitions import unfolded, variants
-from symcons.documents.goals import Goal, is_analytic, runs_over_opaque
+from symcons.documents.goals import Goal, runs_over_opaque
 from symcons.documents.moments import OUTCOMES, name_of, symbols
 from symcons.documents.scalars import Scalar
 from symcons.documents.worlds import POSITIVE_STYLES, Key, World
@@ -222,7 +222,8 @@ def _may_mend(tie: Goal, goal: Goal) -> bool:
     if tie.holds("unit"):
         return False
     if not (tie.is_scalar and goal.is_scalar) or any(map(is_call, parts(tie.relation))):
-        return not tie.is_analytic or bool(set(filter(is_analytic, parts(tie.stated))) & {*parts(goal.stated)})
+        shared = {part for part in parts(tie.stated) if part.head in BINDERS} & {*parts(goal.stated)}
+        return bool(shared) or any(map(is_opaque, parts(tie.relation))) or (tie.is_scalar and not goal.is_scalar)
     starts = [world for world, _ in map(tie.sample, POSITIVE_STYLES[:3]) if world]
     solved = [root for world in starts for key in list(world.chosen) if (root := _solved(world, key, tie.relation))]
     return not solved or any(_is_close(world, goal.relation) for world in solved)

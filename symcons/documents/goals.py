@@ -65,7 +65,8 @@ class Goal:
         self.is_independent = (independent or is_declared or len(drawn) == 1) and not self.is_running
         relation = self._without_moments(stated)
         given = [self._without_moments(unfolded(hypothesis, setting.definitions)[0]) for hypothesis in setting.given]
-        given = _relevant(relation, [*given, *_presupposed(relation)])
+        self.presupposed = [link for link in _presupposed(relation) if link not in given]
+        given = _relevant(relation, [*given, *self.presupposed])
         self.running = running_families(*sides(relation, *given))
         self.relation = self._flattened(relation)
         self.families = [hypothesis for hypothesis in given if _family_indices(hypothesis, self.running, relation)]
@@ -165,6 +166,15 @@ class Goal:
         """Add a point to the samples."""
         world = World("moderate", 0, self.integers).moved({(name, ()): value for name, value in point.items()})
         self.suspects += [world] * self.admits(world)
+
+    def suspect_degenerate_limits(self) -> None:
+        """Add the points at which a coefficient inside a limit vanishes: SymPy's limit is the generic one."""
+        free = free_variables(*sides(self.relation))
+        inside = (t for part in parts(self.relation) if part.head == "Limit" for t in subterms(part.args[0]))
+        for term in dict.fromkeys(t for t in inside if isinstance(t, Var) or getattr(t, "head", "") == "+"):
+            world = World("moderate", 0, self.integers)
+            if set() < free_variables(term) <= free and world.meet([Relation(term, "==", lift(0)), *self.hypotheses]):
+                self.suspects.append(world)
 
     def fails(self) -> bool:
         return any(holds is False for _, holds in self.samples())

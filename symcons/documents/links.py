@@ -126,7 +126,9 @@ class Statement:
         return not self.strict or (bool(symbols(right)) if inline else is_named)
 
     def _note_vague(self, subject: Term | None, inline: bool) -> None:
-        if letters := {use.letter for side in self.chain.sides[:2] for use in uses(side)} - set("ijk"):
+        found = [use for side in self.chain.sides[:2] for use in uses(side) if use.key not in ("i", "j")]
+        if len({use.key for use in found}) > 1:
+            letters = {use.letter for use in found}
             keys = {subject.name} if isinstance(subject, Var) else set()
             self.context.vague.append(Vague(letters, keys, self.origin))
         if subject and self.strict and inline:

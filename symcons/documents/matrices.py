@@ -16,6 +16,7 @@ MATRIX_NOTATION = re.compile(
     r"|\\mathbb\{?[RC]\}?\^|(?<![A-Za-z])I_\{?[a-z]\}?(?![(\w])|[A-Z]'\\?[A-Za-z]|[)\]]'[A-Za-z(]"
 )
 MATRIX_WORD = re.compile(r"\b(matri(x|ces)|vectors?)\b", re.IGNORECASE)
+NAMED_AFTER = re.compile(r"[\s,]+(and\s+)?((be|is|are)\s+((?!of\b)\S+\s+){0,3})?(vectors?|matri(x|ces))\b")
 
 
 class Use(NamedTuple):
@@ -72,6 +73,8 @@ class Matrices:
         )
         if found and found[0].start == 0 and (is_named or is_array):
             self.keys.add(found[0].key)
+        if re.fullmatch(r"[^=<>^+()-]*", text) and "\\cdot" not in text and NAMED_AFTER.match(sentence[len(before) :]):
+            self.keys |= {use.key for use in found}
         if transposed or MATRIX_NOTATION.search(text) or re.search("[mM]atri[xc]", sentence):
             self.capitals |= {use.letter for use in found if use.is_capital}
         self.formulas.append(found)

@@ -52,7 +52,10 @@ def elementary(reader: "Grammar") -> Term:
         if power != -lift(1) or "a" + head not in FUNCTIONS:
             refuse(f"a negative power of {command} may mean its inverse")
         head, power = "a" + head, None
-    value = _known(head, _operand(reader, command))
+    operand = _operand(reader, command)
+    if head in ("sin", "cos", "tan") and isinstance(operand, Num):
+        reader.conventions.append("the angle is taken to be in radians")
+    value = _known(head, operand)
     if "_" in scripts:
         value = value / call("log", scripts["_"])
     return value if power is None else value**power

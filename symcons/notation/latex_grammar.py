@@ -234,6 +234,8 @@ class Grammar:
         start = self.position
         script = [token.text for token in self.raw_argument()]
         if script in (["+"], ["-"]):
+            if isinstance(base, Num) or base == App("E") or (self.starts_factor() and self.peek().gap == TIGHT):
+                refuse("an exponent with a sign needs braces")
             return call("Max", base if script == ["+"] else -base, 0)
         is_scalar = isinstance(base, Num) or base == App("E") or "T" in self.vocabulary.scalars
         if script in ([r"\top"], [r"\mathrm{T}"], [r"\dagger"]) or (script == ["T"] and not is_scalar):
@@ -295,6 +297,9 @@ class Grammar:
         if not match or not match[0] or len(match[0]) >= MAX_DIGITS:
             refuse(f"a number is read up to {MAX_DIGITS} digits")
         self.position += len(match[0].replace(" ", ""))
+        after = [self.peek(ahead) for ahead in range(3)]
+        if re.fullmatch("[eE][-+]?[0-9].?", "".join(" " * token.gap + token.text[:1] for token in after)):
+            refuse("1e-3 may be a power of ten or a multiple of e")
         if self.next == "_":
             refuse("vectors and matrices are not read")
         literal = re.sub("[{,} ]", "", match[0])

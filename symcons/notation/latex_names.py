@@ -87,6 +87,8 @@ def _constant(reader: "Grammar", name: Name) -> Term | None:
         return None
     if name.letter == "e" and not name.power and not name.upright:
         reader.conventions.append("e is taken for Euler's number")
+    if name.letter == "pi" and (reader.next == "(" or [reader.peek(k).text for k in (-3, -2)] == ["1", "-"]):
+        reader.conventions.append("pi may be a probability")
     return App("E" if name.letter == "e" else "pi")
 
 

@@ -113,7 +113,11 @@ def _root(reader: "Grammar") -> Term:
     if not reader.accept("["):
         return call("sqrt", reader.argument())
     degree = reader.enclosed("]")
-    return reader.argument() ** (1 / degree)
+    match reader.argument():
+        case App("neg", (size,)) if isinstance(degree, Num) and degree.value % 2 == 1:
+            return -(size ** (1 / degree))
+        case radicand:
+            return radicand ** (1 / degree)
 
 
 def _binomial(reader: "Grammar") -> Term:

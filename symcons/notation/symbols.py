@@ -37,7 +37,7 @@ SYNONYMS = r"""
     \cdot \times · × ⋅, - − –, \infty ∞, \in ∈, \approx ≈, | \vert, \| \Vert \lVert \rVert \parallel, \{ \lbrace,
     \} \rbrace, [ \lbrack, ] \rbrack, \bar \overline, \hat \widehat, \tilde \widetilde, \mathcal \mathscr,
     \dots \ldots \cdots \dotsc \dotsb \dotsm …, * \ast \star, \mathbf \boldsymbol \bm \pmb \vec, \quad \qquad,
-    \left \mleft, \right \mright, \top \intercal, \wedge \land, \vee \lor, \overset \stackrel, / \div, \sum ∑, \int ∫
+    \left \mleft, \right \mright, \top \intercal, \wedge \land, \vee \lor, \overset \stackrel, \sum ∑, \int ∫
 """
 COMMAND_SPELLINGS = {other: first for first, *others in map(str.split, SYNONYMS.split(",")) for other in others}
 FENCES = {"Abs": (r"\lvert", r"\rvert"), "floor": (r"\lfloor", r"\rfloor"), "ceiling": (r"\lceil", r"\rceil")}

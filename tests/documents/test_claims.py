@@ -60,6 +60,15 @@ def test_a_step_that_is_false_for_a_sign_that_is_allowed_is_refuted(statuses):
     assert statuses(ASSUMED + r"\[ \sqrt{x^2} = x \] \[ \int_0^1 \sqrt{\mu^2 x^2} dx = \mu/2 \]") == "refuted refuted"
 
 
+def test_a_limit_is_checked_where_a_coefficient_vanishes(statuses):
+    assert statuses(ASSUMED + r"\[ \lim_{m\to\infty} \frac{1}{1 + m(x-7)^2} = 0 \]") == "refuted"
+
+
+def test_a_sum_that_may_be_empty_names_its_range(steps):
+    (step,) = steps(ASSUMED + r"\[ \sum_{k=3}^n 1 = n - 2 \]")
+    assert step.conditions == ("3 <= n",)
+
+
 def test_contradictory_assumptions_prove_nothing(statuses):
     assert (
         statuses("% symcons: assume x > 1, x < 0\n" + r"\[ x \le -7 \] \[ \frac{d}{dx} x = 1 \]") == "unknown unknown"

@@ -7,6 +7,7 @@ import pytest
     "text",
     [
         r"\[ y = (a+b)^2 = a^2 + ab + b^2 \]",
+        r"\[ g = 0 \quad \text{if } a = 1 \] \[ f(x) = x^{1-1} = 1 \] \[ y = (a-1) - b = b - (a-1) \]",
         r"\[ L = \frac{1}{\sqrt{2\pi\sigma}} = \frac{1}{\sqrt{2\pi\sigma^2}} \]",
         r"If $b = 1$ it is flat. In general \[ y = a(b-1) + a = a + a(1-b) \]",
         r"At the mode \[ ab = a + b. \] Also \[ y = (a-b)^2 = a^2 - b^2 \]",
@@ -34,6 +35,7 @@ def test_a_slip_that_no_reading_mends_is_refuted(statuses, text):
         r"\[ t = a + b = 1 \] \[ z = a^2 + ab + b = a + b \]",
         r"\[ p \propto 2 e^{-x} = e^{-x} \]",
         r"\[ v = \mu \, \mathrm{E}(X) + \mu = \mathrm{E}(X)^2 + \mu \]",
+        r"\[ \pi(1-\pi) = 0.21 \] \[ \sin 30 = 0.5 \]",
         r"\[ d = |2 V| = 4 |V| \]",
         r"\begin{align} y &= 2x = x + x \\ -x \\ &= 1 \end{align}",
         r"\[ y = x^2 + x = 2x \]",
@@ -61,6 +63,7 @@ def test_no_alarm_while_another_reading_survives(statuses, text):
     "text",
     [
         r"For square matrices $A$ and $B$, \[ AB = BA \]",
+        r"Let $u, v$ be two vectors. \[ u \times v = v \times u \]",
         r"\[ X^\top X \] \[ XY = YX \]",
         r"Let $P \in \mathbb{R}^{n \times n}$. \[ (P + Q)^2 = P^2 + 2PQ + Q^2 \]",
         r"\[ u^T v \] \[ |u|^2 = u^2 \]",

@@ -24,6 +24,7 @@ READINGS = r"""
     2^\frac{n}{2} + {a \over b}             -> 2^(n/2) + a/b
     2.5 \times 10^{-3} + 1{,}000 + 5\%      -> 1000.0525
     e^{-x^2/2\sigma^2}                      -> exp(-x^2/(2*sigma^2))
+    \sqrt[3]{-8}                            -> -2
     \sqrt[3]{n} \sqrt2                      -> n^(1/3)*sqrt(2)
     \log^2 n + \log n^2                     -> log(n)^2 + log(n^2)
     \log 2\pi + \log\log n                  -> log(2*pi) + log(log(n))
@@ -86,6 +87,8 @@ def test_functions_and_indexed_data_stay_opaque():
         (r"\int f \, d\mu", "measure"),
         (r"\sum_i x_i", "lower and an upper"),
         (r"\prod_{i=1}^n x_i \theta", "where the product ends"),
+        ("10^-3", "needs braces"),
+        ("1e-3", "power of ten"),
         ("n!!", "double factorial"),
         ("x = 1", "'='"),
         ("(x", "ends too soon"),
