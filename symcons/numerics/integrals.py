@@ -87,7 +87,7 @@ def _paired(term: Term, first: int) -> Measure:
     return Measure((Part(Kind.SERIES, even + odd, fmpq(0), INFINITE),))
 
 
-def _measure(kind: Kind, term: Any, variable: Any, low: Any, high: Any) -> Measure:
+def _part(kind: Kind, term: Any, variable: Any, low: Any, high: Any) -> Part:
     name, body = as_term(variable), as_term(term)
     if not isinstance(name, Var):
         raise InputError(f"the variable must be a name, not {variable!r}")
@@ -96,19 +96,20 @@ def _measure(kind: Kind, term: Any, variable: Any, low: Any, high: Any) -> Measu
     body, start, stop = in_x(body, name.name), as_real(low, "low"), as_real(high, "high")
     if kind is Kind.DENSITY and compare(start, stop) > 0:
         body, start, stop = -body, stop, start
-    if (
-        kind is Kind.SERIES
-        and stop == INFINITE
-        and not isinstance(start, float)
-        and any(map(_alternates, subterms(body)))
-    ):
-        return _paired(collected(body), ceiling(start))
-    return Measure((Part(kind, body, start, stop),))
+    return Part(kind, body, start, stop)
 
 
-def _enclosure(measure: Measure, digits: int, tolerance: Any) -> Enclosure:
+def _measure(part: Part) -> Measure:
+    endless = part.kind is Kind.SERIES and part.high == INFINITE and not isinstance(part.low, float)
+    if endless and any(map(_alternates, subterms(part.term))):
+        return _paired(collected(part.term), ceiling(part.low))
+    return Measure((part,))
+
+
+def _enclosure(part: Part, digits: int, tolerance: Any) -> Enclosure:
+    part.require_defined()
     radius = None if tolerance is None else ball_of(as_real(tolerance, "tolerance")).abs_lower() / 2
-    return Enclosure.from_ball(signed_total(measure, goal_bits(digits), radius), digits)
+    return Enclosure.from_ball(signed_total(_measure(part), goal_bits(digits), radius), digits)
 
 
 def integral(term: Any, variable: Any, low: Any, high: Any, digits: int = 30, tolerance: Any = None) -> Enclosure:
@@ -117,12 +118,12 @@ def integral(term: Any, variable: Any, low: Any, high: Any, digits: int = 30, to
     The width is at most 10^-digits of the value, or `tolerance` if that is larger. An integral that cancels to 0 is
     enclosed to twice the digits of the integral of the absolute value.
     """
-    return _enclosure(_measure(Kind.DENSITY, term, variable, low, high), digits, tolerance)
+    return _enclosure(_part(Kind.DENSITY, term, variable, low, high), digits, tolerance)
 
 
 def series(term: Any, variable: Any, low: Any, high: Any, digits: int = 30, tolerance: Any = None) -> Enclosure:
     """Enclose the sum of a formula over the integers from `low` to `high`, either of which may be infinite."""
-    return _enclosure(_measure(Kind.SERIES, term, variable, low, high), digits, tolerance)
+    return _enclosure(_part(Kind.SERIES, term, variable, low, high), digits, tolerance)
 
 
 def rough_total(
@@ -133,4 +134,4 @@ def rough_total(
     It makes one pass, at the caller's precision, so the ball is as wide as the parameters make it.
     """
     body = substitute(term, {name: Within(ball) for name, ball in at.items()})
-    return _measure(Kind.SERIES if discrete else Kind.DENSITY, body, variable, low, high).total(bits)
+    return _measure(_part(Kind.SERIES if discrete else Kind.DENSITY, body, variable, low, high)).total(bits)

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache, cmp_to_key, lru_cache
 
-from flint import arb, fmpq, fmpq_poly
+from flint import fmpq, fmpq_poly
 
 from proofs_check.balls import precision
 from proofs_check.terms import App, Num, Term, lift, subterms
@@ -120,6 +120,10 @@ def smooth_pieces(term: Term, low: Real, high: Real) -> Iterator[tuple[Term, Rea
             yield from [(form, start, stop)] if form == term else smooth_pieces(form, start, stop)
 
 
+def _moving_bases(term: Term) -> list[Term]:
+    return [base for base, exponent in map(base_and_exponent, subterms(term)) if depends(exponent, X)]
+
+
 def sign_between(term: Term, low: Real, high: Real) -> int:
     """1 or -1 if the term is known to have that sign strictly between the ends, else 0."""
     zeros, complete = sign_changes(term)
@@ -128,7 +132,9 @@ def sign_between(term: Term, low: Real, high: Real) -> int:
     finite = [term_of(end) for end in (low, high) if not isinstance(end, float)]
     inside = sum(finite, ZERO) / 2 if len(finite) != 1 else finite[0] + (1 if isinstance(high, float) else -1)
     with precision(512):
-        value: arb = value_of(collected(term, X, collected(inside)))
+        value, *bases = (value_of(collected(part, X, collected(inside))) for part in (term, *_moving_bases(term)))
+        if not all(base > 0 for base in bases):  # (-1)^x changes sign without a zero
+            return 0
         return (value > 0) - (value < 0)
 
 

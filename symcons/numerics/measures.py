@@ -24,7 +24,7 @@ from symcons.numerics.integrands import Curve, Integrand, integrands
 from symcons.numerics.programs import X
 from symcons.numerics.quadrature import first_cells
 from symcons.numerics.reals import Real, ball_of, ceiling, compare, floor, larger, real, smaller, term_of
-from symcons.numerics.signs import fault
+from symcons.numerics.signs import fault, undefined_point
 from symcons.numerics.summation import first_terms, summand_of
 from symcons.numerics.tails import Divergent
 
@@ -91,6 +91,16 @@ class Part:
         own, other = Span(self.low, self.high).integers(), span.integers()
         first, last = max(own[0], other[0]), min(own[1], other[1])
         return (first, last) if first <= last and first < math.inf and last > -math.inf else (1, 0)
+
+    def require_defined(self) -> None:
+        """Refuse a term that is found to have no value somewhere in the range."""
+        low, high = self.low, self.high
+        if self.kind is not Kind.DENSITY:
+            low, high = (end if isinstance(end, float) else fmpq(end) for end in self.integers_in(Span()))
+        if self.kind is not Kind.ATOM and compare(low, high) <= 0:
+            point = undefined_point(self.term, low, high, self.kind is Kind.SERIES)
+            if point is not None:
+                raise Unbounded(arb(point), undefined=True)
 
     def cells(self, span: Span, weight: arb, goal: int) -> Iterator[Cell]:
         if self.kind is Kind.DENSITY:

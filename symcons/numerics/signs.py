@@ -1,23 +1,26 @@
 """A search for points at which a formula is negative or undefined."""
 
 from collections import deque
+from collections.abc import Iterator
 from functools import cmp_to_key
 
 from flint import arb
 
 from proofs_check.balls import precision
-from proofs_check.terms import Term
-from symcons.numerics.algebra import collected
+from proofs_check.terms import App, Term, subterms
+from symcons.notation.reading import rational
+from symcons.numerics.algebra import collected, depends
 from symcons.numerics.arithmetic import POINTS
 from symcons.numerics.integrands import integrands
 from symcons.numerics.kinks import sign_between, sign_changes
-from symcons.numerics.programs import Program, Runner
+from symcons.numerics.programs import Program, Runner, X
 from symcons.numerics.ranges import RANGES
 from symcons.numerics.reals import Real, ball_of, compare
 from symcons.numerics.windows import between
 
 MAX_RANGES = 600
 MAX_DEPTH = 60
+MAX_HOLE = 100  # further out, a value that is not finite may only be too large to compute
 BITS = 512
 
 
@@ -34,15 +37,43 @@ def _search(term: Term, smooth: Term, low: Real, high: Real, integers: bool) -> 
         middle = between(start, stop, depth // 4)
         # An irregular point, since holes such as that of sin(x)/x lie at round ones.
         probe = middle.floor() if integers else (middle + (stop - start).min(arb(1)) * 0.0314159).mid()
-        if not ((value := (values(probe) or [arb.nan()])[0]).is_finite() and not value < 0):
+        (value,) = values(probe) or [arb.nan()]
+        if value < 0 or (integers and abs(probe) < MAX_HOLE and not value.is_finite()):
             return probe, value
         halves = [(start, probe - 1), (probe + 1, stop)] if integers else [(start, middle), (middle, stop)]
         pending += [(*half, depth + 1) for half in halves if not half[0] > half[1]]
     return None
 
 
+def _domain(term: Term, integers: bool) -> Iterator[Term]:
+    """Terms that are nonnegative wherever this one is defined."""
+    for part in subterms(term):
+        match part:
+            case App("sqrt" | "log", (argument,)):
+                yield argument
+            case App("asin" | "acos" | "atanh", (argument,)):
+                yield 1 - argument * argument
+            case App("acosh", (argument,)):
+                yield argument - 1
+            case App("**", (base, exponent)):
+                count = rational(exponent)
+                if count.denominator != 1 if count is not None else not (integers and depends(exponent, X)):
+                    yield base
+
+
+def undefined_point(term: Term, low: Real, high: Real, integers: bool = False) -> float | None:
+    """A point outside the domain of a root, a log or the like, if one is found. Collecting would hide it."""
+    conditions = (condition for condition in dict.fromkeys(_domain(term, integers)) if depends(condition, X))
+    return next((found[0] for condition in conditions if (found := _fault(condition, low, high, integers))), None)
+
+
 def fault(term: Term, low: Real, high: Real, integers: bool = False) -> tuple[float, str] | None:
     """A point of the range at which a term in X is "negative" or "undefined", if one is found."""
+    point = undefined_point(term, low, high, integers)
+    return _fault(term, low, high, integers) if point is None else (point, "undefined")
+
+
+def _fault(term: Term, low: Real, high: Real, integers: bool) -> tuple[float, str] | None:
     with precision(BITS):
         if integers:
             searches = [(term, collected(term), low, high)]

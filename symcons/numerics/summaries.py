@@ -1,10 +1,11 @@
 """Densities and expectations of any law on the real line, as enclosures."""
 
+from dataclasses import replace
 from typing import Any
 
 from flint import arb
 
-from proofs_check.terms import lift, variables
+from proofs_check.terms import Term, lift, variables
 from symcons.distributions.reading import distribution
 from symcons.errors import InputError, Undecided
 from symcons.notation.reading import as_rational, as_term
@@ -40,12 +41,18 @@ def density(law: Any, x: Any, digits: int = 30) -> Enclosure:
     return Enclosure(refine(compute, goal_bits(digits), measure.size + size(point)), digits)
 
 
+def _average(term: Term, measure: Measure, digits: int, engine: str) -> Any:
+    for part in measure.parts:
+        replace(part, term=term).require_defined()
+    return total_by(engine, measure.times(term), digits)
+
+
 def expected_value(term: Any, law: Any, variable: str = "x", digits: int = 30, engine: str = "arb") -> Any:
     """The expectation of a formula. One that cancels to 0 is enclosed as `integral` encloses it."""
     body = as_term(term)
     if unknown := variables(body) - {variable}:
         raise InputError(f"the formula needs a value for {', '.join(sorted(unknown))}")
-    return total_by(engine, probability_measure(law).times(in_x(body, variable)), digits)
+    return _average(in_x(body, variable), probability_measure(law), digits, engine)
 
 
 def moment(law: Any, order: Any = 1, central: bool = False, digits: int = 30, engine: str = "arb") -> Any:
@@ -55,4 +62,4 @@ def moment(law: Any, order: Any = 1, central: bool = False, digits: int = 30, en
         raise InputError(f"a central moment needs a whole order, not {order}")
     # The mean gets twice the digits, for a moment that is 0, and more for a law that is narrow beside its mean.
     centred = X - Within(signed_total(measure.times(X), 2 * bits + 2 * measure.size)) if central else X
-    return total_by(engine, measure.times(centred ** lift(power)), digits)
+    return _average(centred ** lift(power), measure, digits, engine)

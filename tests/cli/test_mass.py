@@ -1,5 +1,7 @@
 import json
 
+COIN = ["--model", "Bernoulli(p=theta)", "--prior", "Beta(1, 1)"]
+
 
 def test_mass_takes_negative_ends_and_prints_certain_digits(cli):
     assert cli("mass", "Normal(0, sd=1)", "-oo", "-1", "--digits", 8).stdout == "0.15865525\n"
@@ -20,12 +22,12 @@ def test_bad_input_exits_with_2_and_the_undecided_with_3(cli):
 
 def test_posterior_from_a_file(cli, tmp_path):
     (tmp_path / "flips.csv").write_text("flip\n1\n0\n0\n")
-    done = cli("posterior", "Bernoulli(p=theta)", "Beta(1, 1)", "--data", tmp_path / "flips.csv", "--format", "json")
+    done = cli("posterior", *COIN, "--data", tmp_path / "flips.csv", "--format", "json")
     answer = json.loads(done.stdout)
     assert (answer["distribution"], answer["mean"]["value"]) == ("Beta(a=2, b=3)", "0.4000000000")
 
 
 def test_posterior_gives_the_reason_for_a_missing_figure(cli):
-    done = cli("posterior", "Normal(theta, sd=1)", "Cauchy(2, 1)", "--n", 0, "--total", 0)
+    done = cli("posterior", "--model", "Normal(theta, sd=1)", "--prior", "Cauchy(2, 1)", "--n", 0, "--total", 0)
     assert "not given: the integral diverges" in done.stdout
     assert "2.000000000" in done.stdout

@@ -36,6 +36,8 @@ exp(-(x - 1000)^2*10^12); -oo; oo; sqrt(pi)/10^6
 exp(-x^2) + exp(-10^8*(x - 37)^2); -oo; oo; sqrt(pi)*1.0001
 exp(-log(x)^2/2)/x; 0; oo; sqrt(2*pi)
 exp(-x^2/2)*(1 + erf(3*x)); -oo; oo; sqrt(2*pi)
+x^2/(1 + exp(x^3)); 0; oo; log(2)/3
+exp(x)*log(1 + exp(-exp(x))); -oo; oo; pi^2/12
 erfc(x); 0; oo; 1/sqrt(pi)
 loggamma(x); 0; 1; log(2*pi)/2
 1/sqrt(2 - x^2); 0; sqrt(2); pi/2
@@ -61,6 +63,8 @@ gamma(x)/gamma(x + 5/2); 1; oo; 2/(3*gamma(5/2))
 (-1)^x/x; 1; oo; -log(2)
 (-1/2)^x; 0; oo; 2/3
 Abs(x - 3)/2^x; 0; oo; 9/2
+Max((-1)^x, 0); 0; 1002; 502
+Min((-1/2)^x, 0); 0; oo; -2/3
 7; 1; 8; 56
 x; 1/2; 7/2; 6
 """
@@ -108,6 +112,8 @@ def test_divergence_is_proved(function, term, low, high):
     ("function", "term", "low", "high", "cause"),
     [
         (integral, "log(x)", -1, 1, "undefined near -"),
+        (integral, "sqrt(x)^2", -1, 2, "undefined near -"),
+        (series, "sqrt(300 - x)*exp(-x)", 0, "oo", "undefined near"),
         (integral, "tan(x)", 0, 2, "near 1.5708"),
         (integral, "sin(x)", 0, "oo", "near oo"),
         (series, "1/x", 0, 5, "undefined near 0"),
