@@ -9,8 +9,8 @@ from flint import arb, fmpq
 from proofs_check.balls import precision
 from proofs_check.budget import spend
 from proofs_check.functions import FUNCTIONS
-from proofs_check.intervals import BITS, Interval
-from proofs_check.polynomials import ONE, PI, Atom, Exponent, Monomial, Poly, rational, single, total
+from proofs_check.intervals import BITS, NOT_NEGATIVE, Interval
+from proofs_check.polynomials import PI, Atom, Exponent, Monomial, Poly, rational, single, total
 from proofs_check.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Signs, flipped, within
 
 UNIT = Interval(fmpq(-1), fmpq(1), False, False)
@@ -186,11 +186,14 @@ def propagated(facts: Mapping[Poly, Interval], integers: frozenset[str]) -> Boun
 
 
 def _implied(fact: Poly, interval: Interval, bounds: Bounds) -> list[tuple[Poly, Interval]]:
-    if len(fact.terms) == 1 or len(fact.terms) > 12:
-        return []
+    if (atom := fact.atom) and atom.head == "Abs":  # |u| <= h puts u between -h and h
+        (scale, core), offset = atom.args[0].core, atom.args[0].offset
+        size = interval.meet(NOT_NEGATIVE)
+        either = size.join(size.scaled(-1)).plus(Interval.point(-offset))
+        return [(core, either.scaled(1 / scale))]
     implied = []
-    for monomial, coefficient in fact.terms.items():
-        if (part := single(monomial)).names and part != ONE:
+    for monomial, coefficient in fact.terms.items() if 1 < len(fact.terms) <= 12 else ():
+        if (part := single(monomial)).names:
             others = bounds.of(part * coefficient - fact)
             implied.append((part, interval.plus(others).scaled(1 / coefficient)))
     return implied

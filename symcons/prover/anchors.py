@@ -35,8 +35,8 @@ def edges(goal: Goal, name: str, side: Signs) -> list[Poly | None]:
     scope, x = Scope(goal.region), variable(name)
     limits = [(fact, slope) for fact, slope, direction in goal.region.limits_on(name) if direction == side]
     points = [cancelled((x * slope - fact.poly) * scope.root(slope, -1)) for fact, slope in limits]
-    points.sort(key=lambda point: -sum(goal.region.shows(point - other, side | ZERO) for other in points))
-    return [*dict.fromkeys(points)] or [None]
+    tightest = sorted(points, key=lambda point: -sum(goal.region.shows(point - p, side | ZERO) for p in points))
+    return [*dict.fromkeys(tightest)] or [None]
 
 
 def guesses(goal: Goal, name: str) -> list[Poly]:

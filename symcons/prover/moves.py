@@ -102,7 +102,7 @@ def hardness(goal: Goal) -> float:
 
 def _hardness(poly: Poly) -> float:
     weights = {a: _WEIGHTS.get(a.head, 3) + bool(e % 1 and a.head != "exp") for a, e in poly.powers if a.names}
-    degree = max((sum(abs(float(e)) for a, e in m if a.head != "exp") for m in poly.terms), default=0)
+    degree = max((sum(float(min(max(e, -e), 40)) for a, e in m if a.head != "exp") for m in poly.terms), default=0)
     return sum(weights.values()) + 1.5 * math.log2(len(poly.terms)) + min(degree, 40) / 2
 
 

@@ -130,7 +130,8 @@ INVALID = {
     "a sum of fractions": certificate("+".join(f"1/(10^9999 + {k})" for k in range(2000)) + " < 0", proof=EVALUATE),
     "a slow Bessel function": certificate("besseli(999999 + 1/3, 999999) < 0", proof=EVALUATE),
     "a long Sturm sequence": certificate(
-        "+".join(f"{k**k % 2**28}*x^{k}" for k in range(101)) + " > 0", proof=EVIDENT | {"premises": [{"rule": "sturm"}]}
+        "+".join(f"{k**k % 2**28}*x^{k}" for k in range(101)) + " > 0",
+        proof=EVIDENT | {"premises": [{"rule": "sturm"}]}
     ),
     "a huge witness": refutation("sin(x) < 2", x="10^10^10"),
     "slow functions": certificate("zeta(3) + trigamma(pi) == zeta(3) + trigamma(pi + 1e-9999)", proof=EVALUATE),

@@ -43,6 +43,7 @@ CASES = [
     ({"rule": "evident"}, "n >= 1", "n > 0", "x >= 1", "x > 0"),
     ({"rule": "evident"}, "sqrt(x^2) == x", "x >= 0", "sqrt(x^2) == x", "x >= -1"),
     ({"rule": "evident"}, "sin(x) > 0", "0 < x < pi", "sin(x) > 0", "0 < x <= pi"),
+    ({"rule": "evident"}, "x > 0", "Abs(2*x - 1) < 1", "x > 0", "Abs(2*x - 1) <= 1"),
     ({"rule": "have", "fact": "x > 1"}, "log(x) > 0", "x^3 > 1", "log(x) > 0", "x^3 >= 1"),
     ({"rule": "cases", "term": "x", "ops": [">", "<"]}, "x^2 > 0", "x != 0", "x^2 > 0", "y > 0"),
     ({"rule": "cases", "term": "1/x", "ops": [">", "<"]}, "x^2 > 0", "x != 0", "x^2 > 0", "y > 0"),

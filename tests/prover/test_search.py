@@ -81,15 +81,19 @@ def test_unknown_says_where_it_stopped_and_what_was_tested():
     assert "points tested" in reason
 
 
+def test_numbers_beyond_floats():
+    assert sc.prove("x - E^1e400 >= 1", "x > 0", timeout=120).status == "refuted"
+
+
 def test_refute_never_proves():
     assert sc.refute("x^2 >= 0").status == "unknown"
     assert sc.refute("0 > 1", ["t == exp(-n)", "0 < u < t", "n > 1000"], ["n"], timeout=120).status == "refuted"
 
 
 def test_the_time_limit_holds_in_threads():
-    hard = f"{KL} >= log((1 - q)/q)/(1 - 2*q)*(p - q)^2 + (p + q - 1)^2*(p - q)^2/10^9"
+    hard = f"{KL} >= 2*(p - q)^2 + 4*(p - q)^4/9"
     with ThreadPoolExecutor(3) as pool:
-        stopped = pool.submit(sc.prove, hard, "0 < p < 1, 0 < q < 1/2", timeout=0.01)
+        stopped = pool.submit(sc.prove, hard, UNIT_SQUARE, timeout=0.01)
         others = [pool.submit(sc.prove, f"cosh(x) <= exp(x^2/{k})", timeout=120) for k in (2, 3)]
     assert "within 0.01 s" in stopped.result().reason
     assert [future.result().status for future in others] == ["proved", "refuted"]
