@@ -17,7 +17,7 @@ from symcons.calculus.confirmation.estimates import Estimator, kinks
 from symcons.calculus.kernels.engine import added, integrate
 from symcons.calculus.kernels.terms import NoRule
 from symcons.calculus.measures import integral
-from symcons.calculus.question import TIMEOUT, Question, finite_or_undefined
+from symcons.calculus.question import TIMEOUT, Question
 from symcons.distributions.laws import Distribution
 from symcons.distributions.reading import distribution
 from symcons.errors import InputError, Undecided
@@ -77,14 +77,14 @@ def expectation(
     return question.answer(
         name,
         Math(f"integral of {shown.text}", rf"\int {shown.latex}"),
-        lambda facts: tidy(finite_or_undefined(expected(function, law, question, facts), name.text), facts),
+        lambda facts: tidy(question.existing(expected(function, law, question, facts), name.text), facts),
         lambda estimator: estimated(function, law, estimator),
         "w",
     )
 
 
 def mean(law: Any, given: Any = (), integers: Any = (), timeout: float = TIMEOUT) -> Formula:
-    """The mean. Where it does not exist, the formula's conditions say so. Arguments are as for `kl`."""
+    """The mean. It is nan at parameters where it does not exist. Arguments are as for `kl`."""
     law = distribution(law)
     x = Question([law], given, integers, timeout, variable="X").x.name
     return expectation(x, law, given, integers, x, timeout)

@@ -17,7 +17,7 @@ from symcons.calculus.divergences import kl
 from symcons.calculus.kernels.engine import added
 from symcons.calculus.measures import Cell, cells, integral
 from symcons.calculus.pairs import unless_zero
-from symcons.calculus.question import TIMEOUT, Question, finite_or_undefined
+from symcons.calculus.question import TIMEOUT, Question
 from symcons.calculus.scores import mean_on
 from symcons.calculus.vectors import covariance, dimension, entries, pair_of
 from symcons.distributions.laws import Categorical, Distribution, Mixture, PointMass, Scalar, Typed, fresh
@@ -57,7 +57,7 @@ def entropy(p: Any, given: Any = (), integers: Any = (), timeout: float = TIMEOU
         if len({cell.span.discrete for cell in found}) > 1:
             raise InputError("a law with both atoms and a density has no entropy")
         total = added(mean_on(cell, -log(cell.p), question.pieces(law, facts)) for cell in found)
-        return tidy(finite_or_undefined(total, "the entropy"), facts)
+        return tidy(question.existing(total, "the entropy"), facts)
 
     return question.answer(
         name, definition, derive, lambda estimator: estimator.total(lambda x, p: -p * p.log(), estimator.parts(law))
@@ -149,7 +149,7 @@ def _entry(law: Distribution, first: Symbol, second: Symbol, question: Question)
         found = [(cell, scores(cell)) for cell in _cells(law, question, facts)]
         both = added([integral(cell.p, one * other, cell.span) for cell, (one, other) in found])
         if not both.is_finite and both.is_number:
-            return finite_or_undefined(both, "the information")
+            return question.existing(both, "the information")
         means = [added([integral(cell.p, pair[place], cell.span) for cell, pair in found]) for place in (0, 1)]
         return tidy(both - means[0] * means[1], facts)
 

@@ -59,8 +59,9 @@ def enclosed(integrand: Expr, span: Span, failure: NoRule) -> Expr:
     facts = span.facts
     if Tuple(integrand, *span.ends).free_symbols & facts.symbols or any(abs(v) <= LARGE for v in facts.held.values()):
         raise failure
-    from symcons.calculus.enclosed import Enclosed
+    from symcons.calculus.enclosed import Enclosed, require_absolute_convergence
 
+    require_absolute_convergence(integrand, span)
     return Enclosed(integrand, span)
 
 

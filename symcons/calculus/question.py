@@ -55,6 +55,7 @@ class Question:
         names = names.union(*(law.symbols for law in laws))
         whole = [*map(_integer_symbol, as_list(integers)), *(term for law in laws for term in law.integers)]
         self.integers = sorted(variables(*whole) & names)
+        self.gaps = False
         self.x = Symbol(fresh(variable, names))
         self.laws, held = hold(laws, names | {self.x.name}) if holding else (list(laws), {})
         self.facts = Facts(
@@ -87,6 +88,13 @@ class Question:
         if (key := ("pieces", id(law))) not in facts.memo:
             facts.memo[key] = pieces(law, self.x, facts)
         return facts.memo[key]
+
+    def existing(self, value: Expr, what: str) -> Expr:
+        """An expectation whose positive and negative parts both diverge leaves a gap in the formula."""
+        if value is S.NaN:
+            self.gaps = True
+            raise Impossible(f"{what} does not exist: its positive and negative parts are both infinite")
+        return value
 
     def cases(self, derive: Derive, estimate: Estimate, points: int = 1) -> list[Case]:
         if next(self.facts.samples(1), None) is None:
@@ -125,7 +133,7 @@ class Question:
 
         The steps call the function that the statistics are integrated against by the letter `weight`.
         """
-        expr, main, shared = piecewise(self.cases(derive, estimate), self.facts)
+        expr, main, shared = piecewise(self.cases(derive, estimate), self.facts, self.gaps)
         expr, *shared = (released(part, self.facts.held) for part in (expr, *shared))
         conditions = [*self.conditions, *(link for relation in shared for link in as_relations(relation))]
         formula = Formula(expr, Steps(name, definition, main, weight), name, conditions, self.integers)
@@ -158,10 +166,3 @@ def _integer_symbol(name: Any) -> Term:
     if not isinstance(term := as_term(name), Var):
         raise InputError(f"integers must be names of symbols, not {show(term)}")
     return term
-
-
-def finite_or_undefined(value: Expr, what: str) -> Expr:
-    """Where the positive and the negative part both diverge there is no value, and so no allowed point."""
-    if value is S.NaN:
-        raise Impossible(f"{what} does not exist: its positive and negative parts are both infinite")
-    return value

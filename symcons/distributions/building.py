@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from proofs_check.terms import Term, Var, substitute, subterms, variables
+from proofs_check.terms import Term, Var, lift, substitute, subterms, variables
 from symcons.distributions.families import FAMILIES
 from symcons.distributions.laws import Categorical, Distribution, Mixture, Named, PointMass, Typed
 from symcons.distributions.validity import (
@@ -81,6 +81,8 @@ def _bound(
 def _named(name: str, arguments: Arguments) -> Named:
     family = FAMILIES[name]
     names = family.parameters.split()
+    stated = {*names[: sum(not key for key, _ in arguments)], *(key.lower() for key, _ in arguments)}
+    arguments = [*arguments, *((key, lift(value)) for key, value in family.defaults.items() if key not in stated)]
     values = _bound(name, arguments, names, family.positional, family.alternatives)
     values = {key: _finite(value, f"{key} in {name}") for key, value in values.items()}
     for key, (target, formula) in family.alternatives.items():

@@ -23,6 +23,7 @@ class Family:
     normalised: bool = True
     integers: str = ""
     alternatives: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    defaults: Mapping[str, int] = field(default_factory=dict)
 
 
 BY_SCALE = {"scale": ("rate", "1/scale")}
@@ -70,7 +71,8 @@ FAMILIES = {
     "Rayleigh": Family("scale", "scale > 0", "0", "oo", "x*exp(-x^2/(2*scale^2))/scale^2", 1),
     "StudentT": Family(
         "df loc scale", "df > 0, scale > 0", "-oo", "oo",
-        "(1 + ((x - loc)/scale)^2/df)^(-(df + 1)/2)/(sqrt(df)*beta(df/2, 1/2)*scale)", 3),
+        "(1 + ((x - loc)/scale)^2/df)^(-(df + 1)/2)/(sqrt(df)*beta(df/2, 1/2)*scale)", 3,
+        defaults={"loc": 0, "scale": 1}),
     "Uniform": Family("low high", "low < high", "low", "high", "1/(high - low)", 2),
     "VonMises": Family(
         "loc concentration", "concentration >= 0", "-pi", "pi",

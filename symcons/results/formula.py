@@ -221,6 +221,8 @@ def _chosen(expr: Any, point: Mapping[Any, Any]) -> Any:
 
 def _value(expr: Any, point: Mapping[Any, Any], digits: int) -> Enclosure | float:
     """Precision rises until the digits are certain. A value that stays around zero is tested exactly."""
+    if expr is sympy.nan:
+        raise InputError("the quantity does not exist at this point")
     if expr.is_Atom and expr.is_infinite:
         return floats.inf if expr.is_extended_positive else -floats.inf
     wanted = int(3.33 * digits) + 4

@@ -48,7 +48,12 @@ def test_entropy_of_vectors_against_scipy():
 def test_a_moment_that_does_not_exist():
     with pytest.raises(sc.InputError, match="does not exist"):
         sc.mean("Cauchy(0, 1)")
-    assert "v > 1" in sc.mean("StudentT(v, m, 1)", **PATIENT).to_json()["conditions"]
+    centre = sc.mean("StudentT(v, m, 1)", **PATIENT).expr
+    assert (centre.subs("v", 2), centre.subs("v", 1)) == (m, sympy.nan)
+    with pytest.raises(sc.Undecided, match="absolutely"):
+        sc.expectation("x*cos(x)", "Pareto(shape=1, scale=1)", **PATIENT)
+    with pytest.raises(sc.Undecided, match="positive base"):
+        sc.expectation("s^x", "Geometric(p)", **PATIENT)
     assert sc.variance("Pareto(shape=a, scale=1)", **PATIENT).at(a=2) == math.inf
 
 

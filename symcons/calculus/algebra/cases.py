@@ -226,16 +226,20 @@ def essential(conditions: Sequence[Hypothesis], facts: Facts) -> list[Hypothesis
     return kept
 
 
-def piecewise(cases: Sequence[Case], facts: Facts) -> tuple[Expr, Case, list[Any]]:
-    """One expression with the main case first; that case; and the conditions that all cases share."""
+def piecewise(cases: Sequence[Case], facts: Facts, gaps: bool = False) -> tuple[Expr, Case, list[Any]]:
+    """One expression with the main case first; that case; and the conditions that all cases share.
+
+    With `gaps`, some allowed points have no value, and the expression is nan there.
+    """
     shared = [condition for condition in cases[0].conditions if all(condition in case.conditions for case in cases)]
+    shared = [] if gaps else shared
     ordered = sorted(cases, key=lambda case: (bool(case.value.is_infinite), len(case.facts.solved)))
     regions: dict[Expr, list[Any]] = {}
     for case in ordered:
         own = essential([condition for condition in case.conditions if condition not in shared], facts)
         value = case.value if case.facts.solved else next((v for v in regions if _serves(v, case)), case.value)
         regions.setdefault(value, []).append(own)
-    *first, last = regions
+    *first, last = [*regions, S.NaN] if gaps else regions
     pairs = [(value, Or(*[And(*[relation(*c) for c in own]) for own in regions[value]])) for value in first]
     expr = Piecewise(*pairs, (last, True), evaluate=False) if pairs else last
     return expr, ordered[0], [relation(*condition) for condition in essential(shared, facts)]

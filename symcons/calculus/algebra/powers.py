@@ -238,7 +238,7 @@ def _shifted(name: str, args: list[Expr], facts: Facts) -> Expr:
     *order, z = args
     constant = z.as_coeff_Add(rational=True)[0]
     steps = constant.p // constant.q
-    if z.is_Rational or abs(steps) > MAX_SHIFT:
+    if z.is_Integer or abs(steps) > MAX_SHIFT:
         steps = 0
     while steps > 0 and facts.possible(z - steps) != POSITIVE:
         steps -= 1

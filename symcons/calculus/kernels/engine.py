@@ -49,6 +49,9 @@ def integrate(weight: Expr, factor: Expr, span: Span) -> Expr:
 
 def _continued(weight: Expr, factor: Expr, span: Span) -> Expr:
     """Statistics without a kink may have a rule on the whole span that they lack on its parts."""
+    for power in Tuple(weight, factor).atoms(Pow):
+        if power.exp.has(span.x) and not power.base.has(span.x) and span.facts.sign(power.base) <= 0:
+            raise NoRule(f"the rules need a positive base in {power}")
     mark = len(record(span.facts))
     try:
         return added(_smooth(*piece) for piece in without_kinks(weight, factor, span))

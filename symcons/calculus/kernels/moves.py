@@ -111,7 +111,7 @@ def centre(term: Term) -> Pieces:
 def fold(term: Term) -> Pieces:
     """A span that is symmetric about zero, folded onto its positive half."""
     x, (low, high) = term.x, term.span.ends
-    if low != -high or not term.hard:
+    if low != -high or not (term.hard or term.statistics):
         return None
     half = term.span.between(S.Zero, high)
     parity = term.exponent(x) + term.exponent(sin(x))

@@ -127,7 +127,10 @@ def term_of(parts: Powers, span: Span) -> Term:
         if span.x not in base.free_symbols:
             constant.append(product({base: exponent}))
         elif isinstance(base, log) and is_natural(exponent):
-            logs[base.args[0]] = exponent.p
+            logs[base.args[0]] = logs.get(base.args[0], 0) + exponent.p
+        elif base.is_Mul and isinstance(-base, log) and is_natural(exponent):
+            constant.append(S.NegativeOne**exponent)
+            logs[(-base).args[0]] = logs.get((-base).args[0], 0) + exponent.p
         else:
             bases[base] = exponent
     return Term(span, Mul(*constant), bases, {s: canonical(c) for s, c in _summed(forms).items()}, logs)
