@@ -15,6 +15,7 @@ from symcons.numerics.refinement import Imprecise
 
 UNKNOWN = arb(0, math.inf)
 MAX_WORK = 1_000_000  # steps of a program, some ten seconds
+MAX_BLIND_WORK = MAX_WORK // 5  # before anything is known but bounds, which may only lack precision
 
 
 class Unbounded(Imprecise):
@@ -53,6 +54,8 @@ def cover(cells: Iterable[Cell], goal: int, scale: arb, refinements: float = mat
                 heapq.heappush(heap, (-cell.ball.rad() if finite else arb.neg_inf(), next(ticket), cell))
         if not heap or -heap[0][0] <= scale * tolerance:
             return done + [cell for _, _, cell in heap]
+        if work > MAX_BLIND_WORK and scale.is_zero():
+            raise Imprecise("no part of the value could be told from 0")
         worst = heapq.heappop(heap)[2]
         cells, work = worst.refined(scale, goal), work + 20 + worst.cost
     raise Undecided("the formula varies too much: it has too many oscillations, kinks or terms that matter")

@@ -128,6 +128,11 @@ def test_a_posterior_with_two_modes():
     assert law.mass(-40, 40).upper < 1e-4
 
 
+def test_a_mass_whose_exponent_needs_more_precision():
+    law = posterior("Normal(theta, sd=1)", "Gumbel(5, 0.1)", n=3, total=-6)
+    assert float(law.mass(-9.5, -9.4, 10).ball.log()) == pytest.approx(-math.exp(144))
+
+
 def test_links_and_typed_models():
     logit = posterior("Bernoulli(1/(1 + exp(-theta)))", "Logistic(0, 1)", n=10**6, total=4 * 10**5)
     assert logit.mass("-oo", "log(2/3)").ball.overlaps(mass("Beta(400001, 600001)", 0, 0.4).ball)

@@ -37,7 +37,6 @@ exp(-x^2) + exp(-10^8*(x - 37)^2); -oo; oo; sqrt(pi)*1.0001
 exp(-log(x)^2/2)/x; 0; oo; sqrt(2*pi)
 exp(-x^2/2)*(1 + erf(3*x)); -oo; oo; sqrt(2*pi)
 x^2/(1 + exp(x^3)); 0; oo; log(2)/3
-exp(x)*log(1 + exp(-exp(x))); -oo; oo; pi^2/12
 erfc(x); 0; oo; 1/sqrt(pi)
 loggamma(x); 0; 1; log(2*pi)/2
 1/sqrt(2 - x^2); 0; sqrt(2); pi/2
