@@ -16,8 +16,7 @@ from symcons.bayes.projection.support import Piece
 from symcons.bayes.projection.weighing import mass_on
 from symcons.bayes.sample_size.thresholds import last_true
 from symcons.errors import InputError, Undecided
-from symcons.notation.reading import as_rational
-from symcons.notation.symbolic import from_sympy
+from symcons.notation.reading import as_rational, as_term
 from symcons.notation.text import show
 from symcons.notation.typesetting import Math, math
 from symcons.results.base import Result, Status
@@ -183,7 +182,7 @@ def sign_test(around: Neighbourhood) -> ExponentialTest | None:
     if likelihood.noise is None or around.family or truth.exact is None:
         return None
     lower_half = [Piece(Point.of(-sympy.oo), truth)]
-    laws = [likelihood.model.at({likelihood.parameter.name: from_sympy(p.exact)}) for p in (truth, *around.edges)]
+    laws = [likelihood.model.at({likelihood.parameter.name: as_term(p.exact)}) for p in (truth, *around.edges)]
     share, *others = (mass_on(law, lower_half, 15) for law in laws)
     gap = min(rounded_down(abs(other - share)) for other in others)
     rule: list[Inline] = [

@@ -58,32 +58,27 @@ def _mark_neighbourhood(span: Any, path: Path) -> None:
 
 
 def _densities(axes: Any, grid: Grid, path: Path, name: str, window: tuple[float, float]) -> None:
-    # Against the end of a piece the posterior narrows as 1/n, and would soon dwarf the earlier ones.
+    sizes = sorted({max(int(float(f"{path.n / share:.0e}")), 1) for share in (200, 40, 8)} | {path.n})
+    # Against the end of a piece the posterior narrows as 1/n, and the last would dwarf the others.
     ends = [float(end) for piece in support(path.prefixes.prior) for end in (piece.low, piece.high)]
-    shares = (400, 100, 25, 8) if any(float(centre) in ends for centre in path.centres) else (200, 40, 8, 1)
-    sizes = sorted({max(int(float(f"{path.n / share:.0e}")), 1) if share > 1 else path.n for share in shares})
-    smooth = grid.widths > 0
+    scaled, smooth = any(float(centre) in ends for centre in path.centres), grid.widths > 0
+    centres, widths = grid.centres[smooth], grid.widths[smooth]
+    gaps = numpy.flatnonzero(numpy.diff(centres) > 0.51 * (widths[1:] + widths[:-1])) + 1
     _mark_neighbourhood(axes.axvspan, path)
     for n, masses, colour in zip(sizes, grid.posteriors(sizes), shades(len(sizes))):
         if smooth.any():
-            centres, widths = grid.centres[smooth], grid.widths[smooth]
-            gaps = numpy.flatnonzero(numpy.diff(centres) > 0.51 * (widths[1:] + widths[:-1])) + 1
+            density = masses[smooth] / widths
+            density = density / (density.max() or 1) if scaled else density
             axes.plot(
-                numpy.insert(centres, gaps, math.nan),
-                numpy.insert(masses[smooth] / widths, gaps, math.nan),
-                color=colour,
-                label=f"n = {n:,}",
+                *(numpy.insert(side, gaps, math.nan) for side in (centres, density)), color=colour, label=f"n = {n:,}"
             )
         else:
             axes.plot(grid.centres, masses, "o:", color=colour, label=f"n = {n:,}")
     axes.set(xlim=_padded(window), ylim=(0, None))
-    atoms = " (atoms not shown)" if smooth.any() and not smooth.all() else ""
-    label(
-        axes,
-        "The posterior along " + ("the data" if path.column.observed else "a simulated sample"),
-        name,
-        "density" + atoms if smooth.any() else "mass",
+    quantity = (
+        "density" + ", scaled to its peak" * scaled + " (no atoms)" * (not smooth.all()) if smooth.any() else "mass"
     )
+    label(axes, "The posterior along " + ("the data" if path.column.observed else "a simulated sample"), name, quantity)
 
 
 def _padded(window: tuple[float, float]) -> tuple[float, float]:
@@ -110,7 +105,8 @@ def _tail_mass(axes: Any, path: Path, analysis: ScalarAnalysis | None) -> None:
         axes.text(
             0.98, 0.5, f"exactly zero from n = {min(set(masses) - set(logs)):,}", ha="right", transform=axes.transAxes
         )
-    axes.set_xlim(0, 1.02 * path.n)
+    bottom = min(axes.get_ylim()[0], -1.05)
+    axes.set(xlim=(0, 1.02 * path.n), ylim=(bottom, -bottom / 25))
     axes.yaxis.set_major_formatter(lambda power, _: f"$10^{{{power:g}}}$" if power else "1")
     axes.locator_params(axis="y", integer=True)
     label(axes, "Its mass outside the neighbourhood", "n", "mass")
@@ -123,6 +119,8 @@ def _divergence(axes: Any, analysis: ScalarAnalysis, name: str, window: tuple[fl
     places = numpy.linspace(max(window[0], low), min(window[1], high), 200 if landscape.likelihood.separated else 30)
     values = numpy.array([base + float(landscape.excess_over(Point.of(Fraction(x))).ball) for x in places])
     axes.plot(places, values, color=BLUE)
+    if low > window[0] or high < window[1]:
+        axes.text(0.02, 0.5, "K is infinite where it is not drawn", fontsize=8.5, transform=axes.transAxes)
     for index, piece in enumerate(landscape.support):
         start, stop = max(float(piece.low), _padded(window)[0]), min(float(piece.high), _padded(window)[1])
         if start <= stop:
@@ -143,7 +141,7 @@ def _divergence(axes: Any, analysis: ScalarAnalysis, name: str, window: tuple[fl
         xlim=_padded(window),
         ylim=(
             None if base == 0 and True not in analysis.fits else 0,
-            min(1.05 * numpy.nanmax(values[numpy.isfinite(values)], initial=1e-9), ceiling),
+            min(1.05 * numpy.nanmax(values[numpy.isfinite(values)], initial=1e-3 * (low == high) + 1e-12), ceiling),
         ),
     )
     label(
@@ -156,18 +154,17 @@ def _collapse(
 ) -> None:
     """Each column is a posterior, scaled to its own peak, so that two peaks show as two."""
     sizes = sorted({round(n) for n in numpy.geomspace(1, path.n, 120)})
-    bins = numpy.linspace(*_padded(window), 161)
+    bins = numpy.linspace(*_padded(window), 101)
     columns = numpy.array(
         [numpy.diff(numpy.interp(bins, *_cumulative(grid, masses))) for masses in grid.posteriors(sizes)]
     )
     steps = [0.8, *numpy.sqrt(numpy.multiply(sizes[1:], sizes[:-1])), path.n]
     axes.pcolormesh(steps, bins, (columns / columns.max(axis=1, keepdims=True)).T, cmap="Blues", rasterized=True)
-    for points, colour, dashes, text in (
-        (analysis.landscape.points, RED, "--", "projection"),
-        (analysis.landscape.true_parameters * (True not in analysis.fits), GREY, ":", "truth"),
-    ):
-        for index, point in enumerate(points):
-            axes.axhline(float(point), color=colour, ls=dashes, lw=1, label=None if index else text)
+    missed = [] if True in analysis.fits else analysis.landscape.true_parameters
+    for points, colour, text in ((analysis.landscape.points, RED, "projection"), (missed, GREY, "truth")):
+        if points:  # in the margin, where they hide nothing
+            place = {"transform": axes.get_yaxis_transform(), "clip_on": False}
+            axes.plot([1.02] * len(points), list(map(float, points)), "<", color=colour, label=text, **place)
     axes.set(xscale="log", xlim=(1, max(path.n, 2)))
     label(axes, "The collapse onto the projection", "n", name)
 

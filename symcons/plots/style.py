@@ -27,9 +27,9 @@ def check_target(path: Path) -> None:
 def panels(rows: int, columns: int) -> tuple[Any, list[Any]]:
     """A figure and its axes, row by row."""
     require_matplotlib()
-    from matplotlib.figure import Figure
+    from symcons.plots.notebook import NotebookFigure
 
-    figure = Figure(figsize=(5.2 * columns, 3.7 * rows), dpi=130, layout="constrained")
+    figure = NotebookFigure(figsize=(5.2 * columns, 3.7 * rows), dpi=130, layout="constrained")
     axes = list(figure.subplots(rows, columns, squeeze=False).flat)
     for each in axes:
         each.spines[["top", "right"]].set_visible(False)

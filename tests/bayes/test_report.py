@@ -10,6 +10,7 @@ CASES = [
     ("Poisson(rate=lambda)", POSITIVE, "Poisson(rate=3)", 0.5),
     ("Exponential(rate=W)", "Mixture([1/2, 1/2], [Uniform(0.1, 1), PointMass(2)])", "Gamma(shape=2, rate=1)", 0.1),
     ("Normal(mean=n^2, sd=1)", "Normal(0, sd=3)", "Normal(2, sd=1)", 0.2),
+    ("LogNormal(mu=m, sigma=1)", "Normal(0, sd=3)", "Exponential(rate=1)", 0.5),
     ("Uniform(0, x)", POSITIVE, "Uniform(0, 1)", 0.1),
     ("Weibull(shape=k_1, scale=1)", POSITIVE, "Weibull(shape=2, scale=1)", 0.5),
     ("Normal(mean=mu, sd=sigma)", f"mu ~ Normal(0, sd=sigma); sigma ~ {POSITIVE}", "Normal(-1, sd=2)", "mu=0.5"),

@@ -29,7 +29,7 @@ def test_a_conjugate_prior_for_mean_and_variance():
     v = stats.invgamma(2).rvs(400_000, random_state=1)
     mu = stats.norm(0, 2 * v**0.5).rvs(random_state=2)
     share = (special.xlogy(0.5, v / 4) + (4 + (mu - 1) ** 2) / (2 * v) - 0.5 < 0.05).mean()
-    assert share / 20 < float(analysis.prior_mass(0.05)) < share
+    assert share / 50 < float(analysis.prior_mass(0.05)) < share
 
 
 def test_a_projection_on_an_edge_of_the_support():

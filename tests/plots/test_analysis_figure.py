@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import symcons as sc
-from symcons.plots.analysis import figure
+from symcons.plots import figure
 
 
 def test_the_panels_show_the_posterior_its_tail_and_the_divergence():
@@ -18,6 +18,7 @@ def test_the_panels_show_the_posterior_its_tail_and_the_divergence():
     places, values = (np.array(side[1:-1]) for side in divergence.lines[0].get_data())
     assert values == pytest.approx(0.3 * np.log(0.3 / places) + 0.7 * np.log(0.7 / (1 - places)))
     assert collapse.lines[0].get_ydata()[0] == 0.3
+    assert collapse.figure._repr_png_().startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize(

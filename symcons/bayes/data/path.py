@@ -93,11 +93,17 @@ class Path(Result):
 
     @in_balls
     def masses_at(self, sizes: Sequence[int], seconds: float = math.inf) -> dict[int, Enclosure]:
-        """`sizes` are among those of `prefixes`. Once `seconds` have passed, the rest are left out."""
+        """`sizes` are among those of `prefixes`. Left out are an earlier n whose mass cannot be enclosed, and
+        every n that is not reached within `seconds`.
+        """
         found, deadline = {}, Deadline(seconds)
         for done, n in enumerate(sizes):
             self.progress(sum(sizes[:done]), sum(sizes))
-            found[n] = Enclosure.from_ball(self.prefixes.mass(n, self.far, self.centres[0]), SHOWN_DIGITS)
+            try:
+                found[n] = Enclosure.from_ball(self.prefixes.mass(n, self.far, self.centres[0]), SHOWN_DIGITS)
+            except Undecided:
+                if n == self.n:
+                    raise
             if not deadline.remaining:
                 break
         return found

@@ -14,10 +14,10 @@ from symcons.bayes.posterior_likelihood import EVERYWHERE
 from symcons.bayes.posterior_likelihood import Likelihood as SampleLikelihood
 from symcons.bayes.posterior_sample import Totals
 from symcons.bayes.projection.likelihood import Likelihood
-from symcons.bayes.projection.points import Point
+from symcons.bayes.projection.points import Point, is_writable
 from symcons.bayes.projection.ranges import Range, bounds
 from symcons.distributions.laws import Distribution
-from symcons.errors import InputError, Undecided
+from symcons.errors import Undecided
 from symcons.notation.reading import as_term
 from symcons.numerics.algebra import ONE, ZERO, add, collected, mul
 from symcons.numerics.programs import X
@@ -58,12 +58,9 @@ class MonotoneFamily:
 
     @cached_property
     def _kernels(self) -> list[Separated]:
-        try:
-            terms = [as_term(self.natural_formula), as_term(-self.normaliser_formula)]
-        except InputError:
-            raise Undecided(
-                f"the normalising constant of {self.likelihood.model} has no closed form to integrate"
-            ) from None
+        if not is_writable(self.normaliser_formula):
+            raise Undecided(f"the normalising constant of {self.likelihood.model} has no closed form to integrate")
+        terms = [as_term(self.natural_formula), as_term(-self.normaliser_formula)]
         return [separated(collected(term), Var(self.theta.name)) for term in terms]
 
     def posterior(self, prior: Distribution, n: int, total: Operand) -> Posterior:

@@ -10,13 +10,16 @@ import sympy
 from flint import arb
 
 from symcons.bayes.projection.domain import check_parameter_space, support
+from symcons.bayes.projection.feasibility import Feasible, feasible_parameters
 from symcons.bayes.projection.likelihood import Likelihood
+from symcons.bayes.projection.membership import is_truth, parameters_in
 from symcons.bayes.projection.points import Point, simplest, vanishes
-from symcons.bayes.projection.ranges import INFINITE, Bounded, Range
+from symcons.bayes.projection.ranges import INFINITE, Range
 from symcons.bayes.projection.risk import ClosedRisk, IntegratedRisk, average_statistics, recognised_zero, risk_formula
 from symcons.bayes.projection.search import Minimum, least_value, minima
-from symcons.bayes.projection.signs import cut, exact_zeros
+from symcons.bayes.projection.signs import cut
 from symcons.bayes.projection.support import Piece, hull, outside, restricted
+from symcons.bayes.projection.symmetry import centre_of_symmetry
 from symcons.bayes.projection.truth import Truth
 from symcons.distributions.laws import Distribution
 from symcons.errors import Undecided
@@ -58,47 +61,13 @@ class Landscape:
         return ClosedRisk(risk_formula(form, means), likelihood.parameter, constants, unimodal)
 
     @cached_property
-    def feasible(self) -> tuple[Point, Point]:
-        """The ends of the interval of parameters whose sample space holds the truth's."""
-        likelihood, values = self.likelihood, hull(self.truth.support)
-        low, high = Point.of(-sympy.oo), Point.of(sympy.oo)
-        for end, limit, side in ((likelihood.low, values.low, -1), (likelihood.high, values.high, 1)):
-            if not end.free_symbols:
-                continue
-            if not limit.finite:
-                raise Undecided("the divergence is infinite at every parameter, since the truth has a wider range")
-            theta = sympy.Dummy(real=True)
-            roots = [Point.of(z) for z in exact_zeros(end.subs(likelihood.parameter, theta) - limit.exact, theta)]
-            roots = [root for root in roots if root in likelihood.span] or roots
-            direction = side * (
-                sympy.sign(slope) if (slope := end.diff(likelihood.parameter)).is_number else likelihood.direction(end)
-            )
-            if not direction or len(roots) != 1 or not (slope.is_number or roots[0] in likelihood.span):
-                if (
-                    direction
-                    and not any(root in likelihood.span for root in roots)
-                    and self._clears(side * (end - limit.exact))
-                ):
-                    continue
-                raise Undecided(
-                    f"the parameters at which the end {end} of the sample space meets the truth's are unknown"
-                )
-            low, high = (max(low, roots[0]), high) if direction > 0 else (low, min(high, roots[0]))
-        return low, high
-
-    def _clears(self, gap: Any) -> bool:
-        return bool(Bounded(gap).over(self.likelihood.box).low >= 0)
-
-    def _grazing(self, pieces: Sequence[Piece]) -> list[Point]:
-        """Points where an interval of the support only touches the feasible parameters."""
-        low, high = self.feasible
-        intervals = [piece for piece in pieces if piece.is_interval and not piece.within(low, high)]
-        return [end for piece in intervals for end in (low, high) if low <= high and end.finite and end in piece]
+    def feasible(self) -> Feasible:
+        return feasible_parameters(self.likelihood, hull(self.truth.support))
 
     @cached_property
     def pinned(self) -> Point | None:
         """The one parameter in the support with a finite divergence, when it has no prior mass. It is the limit."""
-        points = self._grazing(self.support)
+        points = self.feasible.touched_by(self.support)
         if not points or restricted(self.support, *self.feasible) or min(points) < max(points):
             return None
         if not (self.likelihood.unimodal and all(piece.is_interval for piece in self.truth.support)):
@@ -115,17 +84,14 @@ class Landscape:
             )
         found = minima(self.risk, [part for p in restricted(pieces, *self.feasible) for part in cut(p, singular)])
         least = least_value(found)
-        for point in self._grazing(pieces):
+        for point in self.feasible.touched_by(pieces):
             if not self.risk.value(point.range).low > least.high:
                 raise Undecided(
                     f"the support touches the parameters of finite divergence at {point.math().text} from outside, "
                     "where the posterior keeps mass that the divergence does not account for"
                 )
-        if (
-            found
-            and (found[0].point.finite or pieces is not self.support)
-            and not least.high - least.low < TIGHT * max(abs(least.high), arb(1))
-        ):
+        drifts = pieces is self.support and any(not minimum.point.finite for minimum in found)
+        if found and not drifts and not least.high - least.low < TIGHT * max(abs(least.high), arb(1)):
             raise Undecided(f"the divergence could not be enclosed near {found[0].point.math().text}")
         return found
 
@@ -149,12 +115,12 @@ class Landscape:
     @cached_property
     def fits(self) -> list[bool | None]:
         """For each projection, whether the model there is the truth. None when that is not known."""
-        return [self.truth.equals(self.likelihood, {self.likelihood.parameter: point}) for point in self.points]
+        return [is_truth(self.truth, self.likelihood, {self.likelihood.parameter: point}) for point in self.points]
 
     @cached_property
     def true_parameters(self) -> list[Point]:
         """Parameters, in the prior's support or not, at which the model is seen to be the truth."""
-        return self.truth.parameters_in(self._model, self._name)
+        return parameters_in(self.truth, self._model, self._name)
 
     def _recognised(self, point: Point) -> Point:
         """An exact number in place of an enclosure, if it is shown to be the minimiser."""
@@ -163,10 +129,10 @@ class Landscape:
         risk, guess = self.risk, simplest(point.below, point.above)
         guesses = [Point.of(guess)] * (guess.denominator < 10**9) + self.true_parameters
         guesses = [g for g in guesses if g.ball.overlaps(point.ball)]
-        if fitting := [g for g in guesses if self.truth.equals(self.likelihood, {risk.symbol: g})]:
+        if fitting := [g for g in guesses if is_truth(self.truth, self.likelihood, {risk.symbol: g})]:
             return fitting[0]
         if isinstance(risk, IntegratedRisk):
-            centre = self.truth.centre if risk.is_symmetric else None
+            centre = risk.peak
             return centre if centre and centre.ball.overlaps(point.ball) else point
         return recognised_zero(risk, point)
 
@@ -178,7 +144,7 @@ class Landscape:
     def _tied(self, a: Point, b: Point) -> bool:
         risk = self.risk
         if isinstance(risk, IntegratedRisk):
-            centre = self.truth.centre_of_symmetry if risk.has_even_noise else None
+            centre = centre_of_symmetry(self.truth) if risk.has_even_noise else None
             return bool(centre and len(self.points) == 2 and self._mirrored(a, b, 2 * centre.exact))
         if a.exact is not None and b.exact is not None:
             return vanishes(risk.expr.subs(risk.symbol, a.exact) - risk.expr.subs(risk.symbol, b.exact))

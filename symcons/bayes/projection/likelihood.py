@@ -256,4 +256,6 @@ def _spread(expr: Any, x: Any) -> Any:
     """Multiplied out, with the factors inside an absolute value taken out of it where they are positive."""
     expr = expr.replace(sympy.Abs, lambda inner: sympy.Abs(sympy.factor_terms(inner)))
     frozen = {log: sympy.Dummy() for log in expr.atoms(sympy.log, sympy.loggamma) if not log.has(x)}
-    return sympy.expand(expr.xreplace(frozen)).xreplace({dummy: log for log, dummy in frozen.items()})
+    return sympy.expand(expr.xreplace(frozen), trig=expr.has(sympy.sin, sympy.cos)).xreplace(
+        {dummy: log for log, dummy in frozen.items()}
+    )

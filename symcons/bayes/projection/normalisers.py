@@ -14,7 +14,8 @@ from symcons.bayes.projection.support import Piece, inside
 from symcons.calculus.expectations import closed_integral, closed_sum
 from symcons.distributions.laws import Scalar
 from symcons.errors import InputError, Undecided
-from symcons.notation.symbolic import from_sympy, to_sympy
+from symcons.notation.reading import as_term
+from symcons.notation.symbolic import to_sympy
 from symcons.numerics.integrals import rough_total
 from symcons.numerics.tails import Divergent
 
@@ -83,7 +84,7 @@ def _total_function(law: Scalar, kernel: Any, closed: Any, theta: Any, positive:
             try:
                 return Range.of(
                     rough_total(
-                        from_sympy(kernel),
+                        as_term(kernel),
                         law.variable,
                         law.low,
                         law.high,

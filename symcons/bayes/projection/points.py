@@ -12,6 +12,7 @@ from proofs_check.balls import ball
 from proofs_check.terms import Term
 from symcons.bayes.projection.ranges import INFINITE, Range
 from symcons.errors import InputError, Undecided
+from symcons.notation.reading import as_term
 from symcons.notation.symbolic import to_sympy
 from symcons.notation.typesetting import Math
 from symcons.notation.typesetting import math as typeset
@@ -99,6 +100,15 @@ def order(a: Point, b: Point) -> int:
         if a.rational is not None and b.rational is not None:
             return -1 if a.rational < b.rational else 1
     raise Undecided(f"two points near {Enclosure(a.ball).math(12).text} could not be told apart; change eps a little")
+
+
+def is_writable(expr: Any) -> bool:
+    """Whether the expression can be a term, as the integrator needs. Some special functions cannot."""
+    try:
+        as_term(expr)
+    except InputError:
+        return False
+    return True
 
 
 def vanishes(expr: Any) -> bool:

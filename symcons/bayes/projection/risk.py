@@ -8,11 +8,12 @@ import sympy
 
 from proofs_check.balls import ball
 from symcons.bayes.projection.likelihood import Likelihood, Separated, is_even_and_falling
-from symcons.bayes.projection.points import Point, between, fraction, simplest, vanishes
+from symcons.bayes.projection.points import Point, between, fraction, is_writable, simplest, vanishes
 from symcons.bayes.projection.ranges import INFINITE, WHOLE, Bounded, Box, Range, bounds
 from symcons.bayes.projection.search import Objective
 from symcons.bayes.projection.signs import exact_zeros, is_analytic
 from symcons.bayes.projection.support import Piece
+from symcons.bayes.projection.symmetry import single_peak
 from symcons.bayes.projection.truth import Truth
 from symcons.errors import Undecided
 
@@ -64,7 +65,7 @@ class IntegratedRisk(Objective):
         self.likelihood, self.truth = likelihood, truth
         self.symbol, self.loss = likelihood.parameter, -likelihood.log_density
         self.first = self.loss.diff(self.symbol)
-        self.unimodal = bool(likelihood.unimodal) or self.is_symmetric
+        self.unimodal = bool(likelihood.unimodal) or self.peak is not None
         self._curvature = lru_cache(maxsize=1)(self._curvature_on)
 
     @cached_property
@@ -72,9 +73,9 @@ class IntegratedRisk(Objective):
         return self.likelihood.noise is not None and is_even_and_falling(self.likelihood.noise, self.likelihood.x)
 
     @cached_property
-    def is_symmetric(self) -> bool:
-        """Then the risk rises with the distance from the truth's centre (Anderson's inequality)."""
-        return self.has_even_noise and self.truth.centre is not None
+    def peak(self) -> Point | None:
+        """The truth's centre, if the risk rises with the distance from it (by Anderson's inequality)."""
+        return single_peak(self.truth) if self.has_even_noise else None
 
     def _at(self, expr: Any, theta: Fraction, digits: int) -> Range:
         fixed, varying = expr.subs(self.symbol, sympy.Rational(theta)).as_independent(self.likelihood.x, as_Add=True)
@@ -128,7 +129,7 @@ def recognised_zero(risk: ClosedRisk, point: Point) -> Point:
         return point
     slope, guess = risk.first.expr, sympy.Rational(simplest(point.below, point.above))
     zeros = [guess] if guess.q < 10**9 and vanishes(slope.subs(risk.symbol, guess)) else exact_zeros(slope, risk.symbol)
-    return next((zero for zero in map(Point.of, zeros) if zero.ball.overlaps(point.ball)), point)
+    return next((zero for zero in map(Point.of, filter(is_writable, zeros)) if zero.ball.overlaps(point.ball)), point)
 
 
 def average_statistics(form: Separated, x: Any, truth: Truth) -> tuple[list[Any], dict[Any, Range]]:

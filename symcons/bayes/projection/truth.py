@@ -1,34 +1,34 @@
-"""The law of the data: its averages, its symmetry, and whether a model holds it."""
+"""The law of the data: its support, its density, and averages under it."""
 
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
-from itertools import islice
 from typing import Any
 
 import sympy
 from flint import arb
 
-from proofs_check.balls import ball
+from proofs_check.balls import ball, enclose
 from proofs_check.terms import Term, substitute
 from symcons.bayes.projection.domain import support
-from symcons.bayes.projection.likelihood import Likelihood, is_even_and_falling
+from symcons.bayes.projection.likelihood import Likelihood
 from symcons.bayes.projection.normalisers import normalising_constant
-from symcons.bayes.projection.points import Point, fraction, vanishes
+from symcons.bayes.projection.points import Point, fraction
 from symcons.bayes.projection.ranges import WHOLE, Box, Range, bounds
-from symcons.bayes.projection.signs import exact_zeros, probes
 from symcons.bayes.projection.support import Piece, components, hull
 from symcons.bayes.projection.weighing import mass_on
 from symcons.calculus.expectations import expectation
-from symcons.distributions.laws import Distribution, Named, PointMass, Scalar
+from symcons.distributions.laws import Distribution, PointMass
 from symcons.errors import InputError, SymconsError
-from symcons.notation.symbolic import from_sympy, to_sympy
+from symcons.notation.reading import as_term
+from symcons.notation.symbolic import to_sympy
 from symcons.numerics.integrals import signed_total
 from symcons.numerics.measures import Measure, measure_of
 from symcons.numerics.programs import Within, X
 from symcons.numerics.refinement import goal_bits
 
 TILT = sympy.Symbol("s", positive=True)
+MAX_CELLS = 400
 CELL_MASS = Fraction(1, 50)
 
 
@@ -62,7 +62,7 @@ class Truth:
         return arb(1) if self._measure.normalised else signed_total(self._measure, goal_bits(45))
 
     def _weighted(self, expr: Any, x: Any, at: Mapping[Any, arb]) -> Measure:
-        term = from_sympy(expr.replace(sympy.sign, lambda z: z / sympy.Abs(z)))
+        term = as_term(expr.replace(sympy.sign, lambda z: z / sympy.Abs(z)))
         values: dict[str, Term] = {symbol.name: Within(value) for symbol, value in at.items()}
         return self._measure.times(substitute(term, {**values, x.name: X}))
 
@@ -73,7 +73,7 @@ class Truth:
         others = {sympy.Symbol(symbol.name): symbol for symbol in expr.free_symbols - {x}}
         given = [f"{symbol} > 0" for symbol in others.values() if symbol.is_positive]
         try:
-            found = expectation(from_sympy(expr), self.law, given=given, variable=x.name)
+            found = expectation(as_term(expr), self.law, given=given, variable=x.name)
         except SymconsError:
             return None
         needs = sympy.And(*(to_sympy(condition).xreplace(others) for condition in found.conditions))
@@ -111,14 +111,18 @@ class Truth:
 
     @cached_property
     def _cells(self) -> list[tuple[Range, arb]]:
-        cells, pieces = list[tuple[Range, arb]](), list(self.support)
-        while pieces:
-            piece = pieces.pop()
-            share = mass_on(self.law, [piece], 10)
-            if piece.is_atom or share < ball(CELL_MASS if piece.range.finite else CELL_MASS / 20) or len(cells) > 400:
-                cells.append((piece.range, share))
-            else:
-                pieces += piece.disjoint_halves()
+        """Stretches of small mass. Each part of a mixture has its own, so that no atom counts twice."""
+        cells: list[tuple[Range, arb]] = []
+        for weight, part in components(self.law):
+            pieces = support(part)
+            while pieces:
+                piece = pieces.pop()
+                share = enclose(weight, {}) * mass_on(part, [piece], 10)
+                small = share < ball(CELL_MASS if piece.range.finite else CELL_MASS / 20)
+                if piece.is_atom or small or len(cells) > MAX_CELLS:
+                    cells.append((piece.range, share))
+                else:
+                    pieces += piece.disjoint_halves()
         return cells
 
     def stepped_mean(self, expr: Any, x: Any, box: Box) -> Range:
@@ -149,117 +153,9 @@ class Truth:
         return total
 
     @cached_property
-    def _shape(self) -> Likelihood | None:
+    def shape(self) -> Likelihood | None:
         """The truth's log-density, when one formula gives it."""
         try:
             return Likelihood(self.law, {})
         except SymconsError:
             return None
-
-    @cached_property
-    def centre_of_symmetry(self) -> Point | None:
-        """Where the law is seen to be its own mirror image."""
-        x = sympy.Symbol("x", real=True)
-        every = list(components(self.law))
-        parts = [(to_sympy(w), p) for w, p in every if isinstance(p, Scalar) and (p.normalised or len(every) == 1)]
-        if self.discrete or len(parts) < len(every):
-            return None
-        forms = [(w * to_sympy(p.density, {p.variable: x}), to_sympy(p.low), to_sympy(p.high)) for w, p in parts]
-        for centre in self._possible_centres(x):
-            if all(any(_mirrors(form, other, x, 2 * centre) for other in forms) for form in forms) and len(
-                set(forms)
-            ) == len(forms):
-                return Point.of(centre)
-        return None
-
-    def _possible_centres(self, x: Any) -> list[Any]:
-        span = hull(self.support)
-        if span.low.finite and span.high.finite:
-            return [(span.low.exact + span.high.exact) / 2]
-        named = [part for _, part in components(self.law) if isinstance(part, Named)]
-        places = [to_sympy(part.parameters[key]) for part in named for key in ("loc", "mean") if key in part.parameters]
-        return [sum(places) / len(places)] if places else [sympy.S.Zero]
-
-    @cached_property
-    def centre(self) -> Point | None:
-        """The centre, when the density is symmetric about it, and falls away from it or is flat."""
-        centre, shape = self.centre_of_symmetry, self._shape
-        if centre is None or shape is None:
-            return None
-        on_line = (shape.low, shape.high) == (-sympy.oo, sympy.oo)
-        falls = on_line and is_even_and_falling(shape.log_density, shape.x, centre.exact)
-        return centre if falls or not shape.log_density.has(shape.x) else None
-
-    def equals(self, model: Likelihood, point: Mapping[Any, Point]) -> bool | None:
-        """Whether the model at the point is the truth. None when that is neither shown nor refuted."""
-        exact = {symbol.name: at.exact for symbol, at in point.items()}
-        if None not in exact.values() and _same_member(model.model, self.law, exact):
-            return True
-        if None in exact.values() and self._crosses(model, point):
-            return True
-        if self._differs(model, {symbol: at.range for symbol, at in point.items()}):
-            return False
-        if None in exact.values():
-            return None
-        values = {symbol: at.exact for symbol, at in point.items()}
-        log_density = model.log_density.subs(values)
-        if self.finite:
-            gaps = (sympy.exp(model.log_density.subs(model.x, k)).subs(values) - p for k, p in self.chances.items())
-            return all(map(vanishes, gaps)) or None
-        shape = self._shape
-        if shape is None or (shape.low, shape.high) != (model.low.subs(values), model.high.subs(values)):
-            return None
-        gap = log_density - shape.log_density.subs(shape.x, model.x)
-        if self.discrete:  # the ratio of neighbouring masses is rational for the usual laws
-            return sympy.gammasimp(sympy.exp(gap.subs(model.x, model.x + 1) - gap).rewrite(sympy.gamma)) == 1 or None
-        return vanishes(gap.diff(model.x)) or None
-
-    def _crosses(self, model: Likelihood, point: Mapping[Any, Point]) -> bool:
-        """Whether, within the enclosure, the model's one varying parameter passes the truth's."""
-        gaps = [gap for gap in _parameter_gaps(model.model, self.law, model.symbols) if not vanishes(gap)]
-        if len(gaps) != 1 or len(point) != 1 or not bounds(gaps[0], {s: at.range for s, at in point.items()}).finite:
-            return False
-        ((symbol, at),) = point.items()
-        first, last = (bounds(gaps[0], {symbol: Range(end, end)}).sign for end in at.range)
-        return first * last < 0
-
-    def _differs(self, model: Likelihood, box: Box) -> bool:
-        """Whether the two densities certainly differ somewhere."""
-        if self.discrete != model.discrete or (not self.discrete and len(self.support) > 1):
-            return True
-        values = hull(self.support)
-        for end, own in ((model.low, values.low), (model.high, values.high)):
-            reach = bounds(end, box) if end.is_finite is not False else Point.of(end).range
-            if not self.discrete and (reach.high < own.ball or reach.low > own.ball):
-                return True
-        for piece in self.support[:20]:
-            for probe in islice(probes(piece), 12):
-                x = probe.exact if self.discrete else probe.exact + sympy.Rational(1, 10**9 + 7)  # off any jump
-                theirs = bounds(sympy.exp(model.log_density.subs(model.x, x), evaluate=False), box)
-                ours = Range.of(self.density(x))
-                if Point.of(x) in piece and (theirs.high < ours.low or theirs.low > ours.high):
-                    return True
-        return False
-
-    def parameters_in(self, model: Distribution, name: str) -> list[Point]:
-        """Solutions of the equations between the parameters, when the truth is of the model's family."""
-        theta = sympy.Symbol(name, real=True)
-        gaps = _parameter_gaps(model, self.law, {name: theta})
-        zeros = next((exact_zeros(gap, theta) for gap in gaps if gap.has(theta)), [])
-        return sorted(Point.of(zero) for zero in zeros if _same_member(model, self.law, {name: zero}))
-
-
-def _parameter_gaps(model: Distribution, law: Distribution, values: Mapping[str, Any]) -> list[Any]:
-    """None unless the two are of one built-in family."""
-    if not (isinstance(model, Named) and isinstance(law, Named) and model.family == law.family):
-        return []
-    return [to_sympy(term, values) - to_sympy(law.parameters[key]) for key, term in model.parameters.items()]
-
-
-def _same_member(model: Distribution, law: Distribution, values: Mapping[str, Any]) -> bool:
-    return bool(gaps := _parameter_gaps(model, law, values)) and all(map(vanishes, gaps))
-
-
-def _mirrors(first: tuple[Any, ...], second: tuple[Any, ...], x: Any, total: Any) -> bool:
-    """Each is a density with its two ends."""
-    return (total - first[2], total - first[1]) == second[1:] and vanishes(first[0].subs(x, total - x) - second[0])

@@ -8,7 +8,7 @@ from flint import arb
 from symcons.bayes.projection.points import Point
 from symcons.bayes.projection.support import Piece
 from symcons.distributions.laws import Distribution
-from symcons.notation.symbolic import from_sympy
+from symcons.notation.reading import as_term
 from symcons.numerics.masses import mass
 
 
@@ -27,4 +27,4 @@ def _mass(law: Distribution, low: Point, high: Point, digits: int) -> arb:
 
 
 def _end(point: Point, bound: Any) -> Any:
-    return bound if point.exact is None or point.rational is not None or not point.finite else from_sympy(point.exact)
+    return bound if point.exact is None or point.rational is not None or not point.finite else as_term(point.exact)

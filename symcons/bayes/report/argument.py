@@ -12,13 +12,13 @@ from proofs_check.terms import Num, Relation, Term, Var
 from symcons.bayes.attempts import attempt
 from symcons.bayes.base import Analysis
 from symcons.bayes.exponential_tests import ExponentialTest, decimal, rounded_down
-from symcons.bayes.projection.points import Point
+from symcons.bayes.projection.points import Point, is_writable
 from symcons.bayes.projection.risk import ClosedRisk
 from symcons.bayes.projection.support import Piece, restricted
 from symcons.bayes.report.evidence import MAX_PIECES
 from symcons.bayes.scalar import ScalarAnalysis
 from symcons.distributions.laws import fresh
-from symcons.errors import InputError, Undecided
+from symcons.errors import Undecided
 from symcons.notation.reading import as_term
 from symcons.notation.text import show
 from symcons.prover.derivation import Derivation
@@ -59,10 +59,7 @@ def argument(analysis: Analysis) -> Derivation:
 
 def _text(expr: Any) -> str | None:
     """None for a formula with a function that the checker does not have."""
-    try:
-        return show(as_term(expr.xreplace({sympy.EulerGamma: -sympy.polygamma(0, 1, evaluate=False)})))
-    except InputError:
-        return None
+    return show(as_term(expr)) if is_writable(expr) else None
 
 
 def _on(name: str, piece: Piece) -> list[Relation]:

@@ -1,7 +1,9 @@
 """The chance that a running mean ever strays past a level, from some n on."""
 
+from itertools import accumulate
 from typing import Any
 
+import sympy
 from flint import arb
 
 from symcons.bayes.attempts import attempt
@@ -21,7 +23,7 @@ class Deviations:
         self.variance = truth.mean(statistic**2, x, 25).ball - mean * mean
         self.cumulants: list[Any] = []
         if (cumulant := truth.cumulant(statistic, x)) is not None:
-            derivatives = [main_branch(cumulant).diff(TILT, order) for order in range(1, 5)]
+            _, *derivatives = accumulate([TILT] * 4, sympy.diff, initial=main_branch(cumulant))
             self.cumulants = attempt(lambda: [ball_function(f, TILT, {}) for f in (cumulant, *derivatives)]) or []
 
     def chance(self, m: int, gap: arb) -> arb:

@@ -18,7 +18,7 @@ from symcons.bayes.sample_size.deviations import Deviations
 from symcons.bayes.sample_size.result import Goal
 from symcons.bayes.sample_size.thresholds import least_integer
 from symcons.errors import Undecided
-from symcons.notation.symbolic import from_sympy
+from symcons.notation.reading import as_term
 from symcons.numerics.integrals import signed_total
 from symcons.numerics.measures import in_x, measure_of
 from symcons.numerics.reals import as_real
@@ -125,10 +125,10 @@ def by_theorem(around: Neighbourhood, test: ExponentialTest, goal: Goal) -> int:
     weight, truth = around.prior_mass([core], 12), landscape.points[0]
 
     def averaged(expr: sympy.Expr) -> arb:
-        ends = (as_real(from_sympy(end.exact), "the end") for end in (core.low, core.high))
+        ends = (as_real(as_term(end.exact), "the end") for end in (core.low, core.high))
         measure = measure_of(landscape.prior)
         total = 1 if measure.normalised else signed_total(measure, 60)
-        return signed_total(measure.times(in_x(from_sympy(expr), family.theta.name), *ends), 50) / (total * weight)
+        return signed_total(measure.times(in_x(as_term(expr), family.theta.name), *ends), 50) / (total * weight)
 
     k = averaged(landscape.risk.expr) - landscape.minima[0].value.ball
     r = abs(averaged(family.natural_formula) - family.natural(truth)) * (family.values.high - family.values.low)

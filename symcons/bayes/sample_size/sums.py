@@ -8,7 +8,7 @@ import sympy
 
 from proofs_check.terms import Term, lift, substitute
 from symcons.bayes.projection.family import MonotoneFamily
-from symcons.bayes.projection.points import Point, vanishes
+from symcons.bayes.projection.points import Point, is_writable, vanishes
 from symcons.bayes.projection.truth import TILT, Truth
 from symcons.distributions.laws import Named
 from symcons.notation.reading import as_term
@@ -38,6 +38,8 @@ def sums_of(family: MonotoneFamily, truth: Truth) -> "Sums | None":
         return None
     s = TILT
     first, second, third = (sympy.cancel(main_branch(cumulant).diff(s, order)) for order in (1, 2, 3))
+    if not all(map(is_writable, (first, second))):
+        return None
     if third == 0:
         return Sums(Named("Normal", {"mean": as_term(first.subs(s, 0)), "sd": as_term(sympy.sqrt(second))}), 1, lift(0))
     if not third.is_rational_function(s) or not vanishes((2 * second / third + s).diff(s)):

@@ -16,6 +16,7 @@ from symcons.bayes.exponential_tests import ExponentialTest
 from symcons.bayes.moment_test import moment_test
 from symcons.bayes.projection.domain import check_parameter_space
 from symcons.bayes.projection.likelihood import Likelihood, Separated
+from symcons.bayes.projection.membership import is_truth
 from symcons.bayes.projection.points import Point, vanishes
 from symcons.bayes.projection.ranges import INFINITE, Range
 from symcons.bayes.projection.risk import average_statistics
@@ -90,7 +91,7 @@ class PairAnalysis(Analysis):
     @cached_property
     @in_balls
     def fits(self) -> list[bool | None]:
-        return [self.data.equals(self.likelihood, dict(zip(self.plane.symbols, spot.points))) for spot in self.spots]
+        return [is_truth(self.data, self.likelihood, dict(zip(self.plane.symbols, spot.points))) for spot in self.spots]
 
     @property
     @in_balls
