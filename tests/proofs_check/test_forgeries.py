@@ -63,6 +63,7 @@ def induction(name, point, side, value, step, order=0):
         ("tan(x)*cos(x) == sin(x)", "0 < x < 1", "0 < x < 2"),
         ("sin(asin(x)) == x", "-1 <= x <= 1", "-1 <= x <= 2"),
         ("floor(x) == 0", "0 <= x < 1", "0 <= x <= 1"),
+        ("x < 2", "Abs(1 - 2*x) < 3", "Abs(1 - 2*x) <= 3"),
         ("zeta(x) > 1", "x > 1", "x > 0, x != 1"),
         ("polygamma(2, x) < 0", "x > 0", "-1 < x < 0"),
         ("x >= 0", "x^(1/2) >= 0", "x^n >= 0"),
@@ -187,6 +188,9 @@ x, k, z = sympy.Symbol("x"), sympy.Symbol("k", even=True), sympy.Symbol("z", ima
         (z**2 + x**2 >= 0, []),
         (k**2 + 1 > 2 * k, []),
         ("p*q < 1", ["0 < p, q < 1"]),
+        ("p < 0", ["p < 0,5, x > 0"]),
+        ("n > 10", ["n >= 1,500, x > 0"]),
+        ("log(e) == 1", []),
     ],
     ids=str,
 )
