@@ -145,11 +145,13 @@ class _Decision:
             return None
         if any(world.holds(goal.relation) is False for world in goal.suspects):
             return None
-        if self.claim.strict and (found.convergence or (found.conditions and goal.failures(formal=not closing))):
-            needed = ", ".join([*found.conditions, *found.convergence])
+        convergence = found.convergence or ["its sums and integrals converge"] * _may_diverge(goal)
+        outcomes = {holds for _, holds in goal.samples(formal=not closing)} if found.conditions else set()
+        if self.claim.strict and (convergence or False in outcomes or (None in outcomes and not goal.is_analytic)):
+            needed = ", ".join([*found.conditions, *convergence])
             self.near_miss = Finding(Status.UNKNOWN, f"computer algebra gives it if {needed}, which is not assumed")
             return None
-        return Finding(Status.DERIVED, goal.note, (*goal.provisos, *found.conditions, *found.convergence))
+        return Finding(Status.DERIVED, goal.note, (*goal.provisos, *found.conditions, *convergence))
 
     def _failure(self) -> Finding:
         goal, claim = self.goal, self.claim
@@ -180,6 +182,11 @@ class _Decision:
         world = goal.failures()[0]
         values = shown_values(*world.sides(goal.relation))
         return Finding(Status.UNKNOWN, "no rigorous bound confirms these", witness=shown_point(world), values=values)
+
+
+def _may_diverge(goal: Goal) -> bool:
+    """Linearity says nothing of a difference of two infinite sums."""
+    return goal.is_analytic and not goal.has_opaque_integrand and not any(holds for _, holds in goal.samples())
 
 
 def _is_self_contained(goal: Goal) -> bool:

@@ -144,7 +144,7 @@ def _plans(goal: Goal, closing: bool, known: list[Term]) -> Iterator[tuple[list[
     loose = {s for term in (*sign_sensitive(relation), *open_ended) for s in symbols(term) if _key(s) in free}
     plans = [(leaves, True)] * bool(leaves)
     plans += [([*leaves, *sorted(loose - {*leaves}, key=repr)], True)] * bool(loose - {*leaves})
-    is_defined = not leaves or all(holds for _, holds in goal.samples(formal=not closing))
+    is_defined = not leaves or all(holds is not None for _, holds in goal.samples(formal=True))
     plans.insert(0 if is_defined else len(plans), ([], False))
     for positive, splitting in plans:
         yield positive, Strategy(splitting=splitting, closing=closing)

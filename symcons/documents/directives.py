@@ -8,7 +8,7 @@ from proofs_check.functions import FUNCTIONS
 from proofs_check.terms import App, Num, Relation, Term, Var, call, lift
 from symcons.distributions.building import build
 from symcons.distributions.families import FAMILIES
-from symcons.distributions.laws import Scalar
+from symcons.distributions.laws import Named
 from symcons.documents.claims import Equation, Setting
 from symcons.documents.moments import name_of, symbols
 from symcons.notation import latex_names as names
@@ -162,7 +162,7 @@ def _plain_word(reader: Grammar) -> str:
     return letters
 
 
-def _law(reader: Grammar) -> Scalar:
+def _law(reader: Grammar) -> Named:
     r"""`Gamma(shape=a, rate=b)`, with LaTeX for the values. In `N(\mu, \sigma^2)` the second is the variance."""
     written = _plain_word(reader)
     name = LAW_NAMES.get(written) or next((f for f in FAMILIES if len(written) > 2 and f.startswith(written)), None)
@@ -174,7 +174,7 @@ def _law(reader: Grammar) -> Scalar:
     if written in ("N", "Ncal") and [key for key, _ in arguments] == ["", ""]:
         arguments[1] = "sd", call("sqrt", arguments[1][1])
     law = build(name, arguments)
-    assert isinstance(law, Scalar)
+    assert isinstance(law, Named)
     return law if law.normalised else refuse(f"{name} is not supported in a directive")
 
 
@@ -191,10 +191,10 @@ def _law_arguments(reader: Grammar) -> Iterator[tuple[str, Term]]:
             return
 
 
-def _distributed(setting: Setting, subjects: list[Term], law: Scalar) -> Setting:
+def _distributed(setting: Setting, subjects: list[Term], law: Named) -> Setting:
     drawn = {name_of(subject) for subject in subjects}
     setting = _with(setting, [link for link in law.constraints if symbols(link.left) | symbols(link.right)], [])
-    counts = {law.parameters[key] for key in FAMILIES[law.family].integers.split()}  # type: ignore[attr-defined]
+    counts = {law.parameters[key] for key in FAMILIES[law.family].integers.split()}
     return dataclasses.replace(
         setting,
         random=setting.random | drawn,

@@ -16,10 +16,22 @@ from symcons.documents.matrices import uses
 from symcons.documents.moments import name_of, symbols
 from symcons.documents.sources import place_of
 from symcons.errors import InputError
-from symcons.notation.forms import BINDERS, MOMENTS, free_variables, is_opaque, opened, parts, ranged, rewritten, stem
+from symcons.notation.forms import (
+    BINDERS,
+    MOMENTS,
+    free_variables,
+    heads,
+    is_opaque,
+    opened,
+    parts,
+    ranged,
+    rewritten,
+    stem,
+)
 from symcons.notation.latex_grammar import RELATIONS, Grammar, Vocabulary
 from symcons.notation.latex_reading import survey
 from symcons.notation.latex_tokens import Unread, refuse
+from symcons.notation.reading import OPERATORS
 from symcons.results.base import Status
 
 CHECKED = RELATIONS | {r"\equiv": "==", r"\approx": "=="}
@@ -28,7 +40,8 @@ EQUALS = ("=", r"\equiv", REQUIRED)
 # Words before a display which show that it is not put forward as an identity.
 UNASSERTED = re.compile(
     r"\b(solves?|conditions?|requires?|suppose|assume|such|satisf\w+|if|iff|when|equations)\b(?=( that)?\W*$)"
-    r"|\b(contradict\w+|wrong\w*|false|incorrect\w*|mistak\w+|not (true|hold|valid|correct)|modulo|mod)\b",
+    r"|\b(contradict\w+|wrong\w*|false|incorrect\w*|mistak\w+|not (true|hold|valid|correct)|modulo|mod)\b"
+    r"|\b(balanc\w+|constraints?|at the optimum|on the (unit )?(circle|sphere|simplex|boundary)|in characteristic)\b",
     re.IGNORECASE,
 )
 
@@ -83,7 +96,7 @@ class Statement:
                 refuse("a side is missing")
             term = defined_symbol(tokens, self.vocabulary) if is_defined else reader.whole(reader.formula)
             if matrix := self.context.matrices.among(tokens, setting.matrices, setting.scalars):
-                refuse(f"{matrix} may be a vector or a matrix")
+                refuse(f"{matrix} may be a vector, a matrix or a complex number")
         except Unread as error:
             return error
         self.context.vocabulary.integrated = self.vocabulary.integrated
@@ -183,6 +196,8 @@ class Statement:
         relation = Relation(left.term, CHECKED[sign], right.term)
         if not _has_one_measure(relation, left.measures | right.measures):
             return Link.settled(token, Status.UNREAD, "moments under different laws are not read")
+        if _may_be_complex(relation) and "i" not in self.context.setting.scalars:
+            return Link.settled(token, Status.UNREAD, "i may be the imaginary unit")
         strict = self.strict and not self.chain.hedged and sign != r"\equiv"
         if not strict and self._is_bound():
             return Link.settled(token, Status.ASSUMED, "a hypothesis", relation)
@@ -225,6 +240,8 @@ class Statement:
         is_closed = not symbols(left) | symbols(right)
         if (not index and not is_closed) or (isinstance(left, Num) and isinstance(right, Num)):
             yield "it may be a definition or a condition"
+        if is_closed and "pi" in heads(left, right) and heads(left, right) <= {*OPERATORS, "pi"}:
+            yield "pi may be a probability"
         if not is_closed and any(isinstance(side, Side) and not symbols(side.term) for side in self.sides[: index + 2]):
             yield "it may be an equation to solve"
         for name in sorted(map(name_of, symbols(left) ^ symbols(right))):
@@ -237,6 +254,15 @@ class Statement:
             yield f"the word '{cue[0]}' before it may make it a condition"
         if self.chain.hedged and self.strict:
             yield "it is part of an implication"
+
+
+def _may_be_complex(relation: Relation) -> bool:
+    """Whether a free i stands where a proof for real numbers would not carry over: under bars, or in a root."""
+    is_index = any(is_opaque(part) and Var("i") in part.args for part in parts(relation))
+    inside = (part.args[0] for part in parts(relation) if part.head in ("Abs", "sqrt"))
+    return (
+        not is_index and Var("i") in symbols(relation.left) | symbols(relation.right) and "i" in free_variables(*inside)
+    )
 
 
 def _has_one_measure(relation: Relation, measures: set[Term]) -> bool:

@@ -15,7 +15,7 @@ MATRIX_NOTATION = re.compile(
     r"|\\begin\{\w*matrix|\\(mathbf|det|otimes|succ|prec|succeq|preceq)(?![a-z])|\{(tr|Tr|trace|diag|vec|rank|rk)\}"
     r"|\\mathbb\{?[RC]\}?\^|(?<![A-Za-z])I_\{?[a-z]\}?(?![(\w])|[A-Z]'\\?[A-Za-z]|[)\]]'[A-Za-z(]"
 )
-MATRIX_WORD = re.compile(r"\b(matri(x|ces)|vectors?)\b", re.IGNORECASE)
+MATRIX_WORD = re.compile(r"\b(matri(x|ces)|vectors?|complex( numbers?)?)\b", re.IGNORECASE)
 NAMED_AFTER = re.compile(r"[\s,]+(and\s+)?((be|is|are)\s+((?!of\b)\S+\s+){0,3})?(vectors?|matri(x|ces))\b")
 
 
@@ -67,7 +67,7 @@ class Matrices:
         self.keys |= {use.key for use in transposed}
         is_named = re.search(MATRIX_WORD.pattern + r"\W*(\(/\S*\))?\s*$", before)
         is_array = (
-            re.match(r"(=\W*\\begin\{\w*matrix|\\in\\mathbb\{?[RC]\}?\^)", spelling(tokens[found[0].end :]))
+            re.match(r"(=\W*\\begin\{\w*matrix|\\in\\mathbb\{?(R\}?\^|C))", spelling(tokens[found[0].end :]))
             if found
             else None
         )
@@ -75,7 +75,7 @@ class Matrices:
             self.keys.add(found[0].key)
         if re.fullmatch(r"[^=<>^+()-]*", text) and "\\cdot" not in text and NAMED_AFTER.match(sentence[len(before) :]):
             self.keys |= {use.key for use in found}
-        if transposed or MATRIX_NOTATION.search(text) or re.search("[mM]atri[xc]", sentence):
+        if transposed or MATRIX_NOTATION.search(text) or re.search("[mM]atri[xc]|operators", sentence):
             self.capitals |= {use.letter for use in found if use.is_capital}
         self.formulas.append(found)
 

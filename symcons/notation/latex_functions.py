@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from proofs_check.functions import FUNCTIONS
 from proofs_check.terms import App, Num, Term, Var, call, lift, substitute
 from symcons.notation import latex_names as names
+from symcons.notation import latex_operators as operators
 from symcons.notation.forms import derivative, evaluated, free_variables, fresh, is_call, joined
 from symcons.notation.latex_tokens import SPACED, refuse
 from symcons.notation.reading import as_term
@@ -98,10 +99,8 @@ def _operand(reader: "Grammar", command: str) -> Term:
 
 
 def _ends_operand(reader: "Grammar") -> bool:
-    from symcons.notation.latex_operators import at_differential
-
     is_function = reader.next in FUNCTION_COMMANDS and not names.starts_symbol(reader.next)
-    return is_function or reader.next in (r"\sum", r"\prod", r"\int", r"\lim") or at_differential(reader)
+    return is_function or reader.next in (r"\sum", r"\prod", r"\int", r"\lim") or operators.at_differential(reader)
 
 
 def arguments(reader: "Grammar") -> tuple[str, list[Term]]:

@@ -106,7 +106,8 @@ def _latex(term: Term, script: bool, followed: bool) -> str:
         case App("*"):
             return _product(factors(term), script, followed)
         case App("/", (top, bottom)) if script:
-            return f"{latex(top, POWER if _ends_open(top) else PRODUCT, script=True, followed=True)}/{latex(bottom, POWER, script=True)}"
+            dividend = latex(top, POWER if _ends_open(top) else PRODUCT, script=True, followed=True)
+            return f"{dividend}/{latex(bottom, POWER, script=True)}"
         case App("/", (top, bottom)):
             return rf"\frac{{{latex(top)}}}{{{latex(bottom)}}}"
         case App("log", (argument,)):
@@ -121,7 +122,7 @@ def _latex(term: Term, script: bool, followed: bool) -> str:
 
 def _opaque(term: App) -> str:
     """Indexed data, or the value of a function about which nothing is known."""
-    name, subscript, label, call = OPAQUE.fullmatch(term.head).groups("")  # type: ignore[union-attr]
+    name, subscript, label, call = OPAQUE.findall(term.head)[0]
     args = iter(term.args)
 
     def filled(pattern: str, script: bool) -> str:

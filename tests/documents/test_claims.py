@@ -69,6 +69,13 @@ def test_a_sum_that_may_be_empty_names_its_range(steps):
     assert step.conditions == ("3 <= n",)
 
 
+def test_algebra_does_not_pass_a_step_that_is_undefined_where_it_is_claimed(statuses):
+    text = r"""
+        \[ \sum_{k=1}^\infty (\frac1k - \frac1{k+1}) = \sum_{k=1}^\infty \frac1k - \sum_{k=1}^\infty \frac1{k+1} \]
+        \[ \sum_{i=1}^n \log x_i^2 = 2 \sum_{i=1}^n \log x_i \]"""
+    assert statuses(ASSUMED + text) == "unknown unknown"
+
+
 def test_contradictory_assumptions_prove_nothing(statuses):
     assert (
         statuses("% symcons: assume x > 1, x < 0\n" + r"\[ x \le -7 \] \[ \frac{d}{dx} x = 1 \]") == "unknown unknown"

@@ -36,6 +36,8 @@ def test_a_slip_that_no_reading_mends_is_refuted(statuses, text):
         r"\[ p \propto 2 e^{-x} = e^{-x} \]",
         r"\[ v = \mu \, \mathrm{E}(X) + \mu = \mathrm{E}(X)^2 + \mu \]",
         r"\[ \pi(1-\pi) = 0.21 \] \[ \sin 30 = 0.5 \]",
+        r"\[ 0 < \pi < 1 \]",
+        r"On the unit circle \[ z = x^2 + 2xy + y^2 = 1 + 2xy \]",
         r"\[ d = |2 V| = 4 |V| \]",
         r"\begin{align} y &= 2x = x + x \\ -x \\ &= 1 \end{align}",
         r"\[ y = x^2 + x = 2x \]",
@@ -64,6 +66,7 @@ def test_no_alarm_while_another_reading_survives(statuses, text):
     [
         r"For square matrices $A$ and $B$, \[ AB = BA \]",
         r"Let $u, v$ be two vectors. \[ u \times v = v \times u \]",
+        r"For complex $z$, \[ |z|^2 = z^2 \]",
         r"\[ X^\top X \] \[ XY = YX \]",
         r"Let $P \in \mathbb{R}^{n \times n}$. \[ (P + Q)^2 = P^2 + 2PQ + Q^2 \]",
         r"\[ u^T v \] \[ |u|^2 = u^2 \]",
