@@ -39,8 +39,3 @@ def test_risks_are_drawn_beside_the_squared_rate():
     rate = sc.contraction_rate("eps^(-1/b)", "exp(-eps^(-1/b))")
     (_, risks), (_, squares) = curves(beyond.risk_figure(rate, {1000: sc.sequence_risk("i^(-3/2)", 1, 1000)}, b=1))
     assert (*risks, *squares) == pytest.approx((0.023184, 0.01), 1e-4)
-
-
-def test_an_entropy_that_keeps_pace_with_the_exponent_is_declined():
-    with pytest.raises(sc.Undecided, match="overtakes"):
-        sc.contraction_rate("n*eps^2", "eps")

@@ -142,3 +142,8 @@ def test_the_command(cli, pdflatex):
     arguments = ["rate", "--entropy", "1/eps", "--prior-mass", "eps^d"]
     pdflatex(cli(*arguments, "--standalone").stdout)
     assert cli(*arguments, "--check", "n^(-1/2)").returncode == 1
+
+
+def test_an_entropy_that_keeps_pace_with_the_exponent_is_declined():
+    with pytest.raises(sc.Undecided, match="overtakes"):
+        sc.contraction_rate("n*eps^2", "eps")
