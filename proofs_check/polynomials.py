@@ -197,7 +197,7 @@ class _Ratio(Fraction):
     def _hash(self) -> int:
         return super().__hash__()
 
-    def __hash__(self) -> int:
+    def __hash__(self) -> int:  # type: ignore[override]
         return self._hash
 
 

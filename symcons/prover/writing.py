@@ -44,8 +44,8 @@ def tidied(poly: Poly) -> Term:
         groups = []
     parts = [_weighted_log(weight, logs) for weight, logs in groups]
     if rest := poly - total(weight * logs for weight, logs in groups):
-        is_whole = len(rest.terms) < 3 or factor(rest)[1][0][0] == rest.primitive[1]
-        forms = [_fractions(rest)] + [[product] for product in [None if is_whole else factored(rest)] if product]
+        product = factored(rest) if len(rest.terms) > 2 else None
+        forms = [_fractions(rest)] + ([[product]] if product else [])
         parts += min(forms, key=lambda form: sum(len(list(subterms(term))) for term in form))
     parts.sort(key=lambda part: isinstance(part, App) and part.head == "neg")
     return App("+", tuple(parts)) if len(parts) > 1 else parts[0] if parts else lift(0)

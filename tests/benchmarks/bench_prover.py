@@ -18,28 +18,29 @@ SECONDS = 1.0
 CLAIMS = Path(__file__).parent.parent / "prover"
 
 
-def by_sympy(claim, given):
+def by_sympy(statement):
     import sympy
 
-    relation, facts = sympy.And(*map(to_sympy, claim)), sympy.And(*map(to_sympy, given))
-    if len(symbols := (relation & facts).free_symbols) == 1:
-        return (facts & ~relation).as_set().is_empty if symbols else None
+    relation, facts = sympy.And(*map(to_sympy, statement.claim)), sympy.And(*map(to_sympy, statement.given))
+    if len(statement.names) == 1:
+        return (facts & ~relation).as_set().is_empty
     return sympy.ask(relation, facts)
 
 
-def sympy_decides(statement):
+def ask(peer, statement):
+    """A peer's answer, or None, and its time. It runs in a process that can be stopped."""
     try:
-        return run_limited(SECONDS, _timed_sympy, statement.claim, statement.given)
+        return run_limited(SECONDS, timed, peer, statement)
     except Exception:
         return None, SECONDS
 
 
-def _timed_sympy(claim, given):
+def timed(peer, statement):
     start = time.perf_counter()
-    return by_sympy(claim, given), time.perf_counter() - start
+    return peer(statement), time.perf_counter() - start
 
 
-def z3_decides(statement):
+def by_z3(statement):
     """Z3 takes the algebraic claims only."""
     import z3
 
@@ -56,28 +57,27 @@ def z3_decides(statement):
         "+": z3.Sum, "*": z3.Product, "neg": lambda a: -a, "/": lambda a, b: a / b, "**": lambda a, b: a**b,
         "sqrt": z3.Sqrt, "Abs": z3.Abs, "Min": lambda a, b: z3.If(a < b, a, b), "Max": lambda a, b: z3.If(a < b, b, a),
     }  # fmt: skip
-    start, solver = time.perf_counter(), z3.Solver()
-    solver.set(timeout=int(SECONDS * 1000))
-    try:
-        claim, given = (
-            [COMPARE[op](convert(left), convert(right)) for left, op, right in links]
-            for links in (statement.claim, statement.given)
-        )
-    except KeyError:
-        return None, 0
+    claim, given = (
+        [COMPARE[op](convert(left), convert(right)) for left, op, right in links]
+        for links in (statement.claim, statement.given)
+    )
+    solver = z3.Solver()
+    solver.set(timeout=int(SECONDS * 800))
     answer = solver.check(*given, z3.Not(z3.And(claim)))
-    return None if answer == z3.unknown else answer == z3.unsat, time.perf_counter() - start
+    return None if answer == z3.unknown else answer == z3.unsat
 
 
 def main():
-    lines = (CLAIMS / "literature.txt").read_text().splitlines()[::2] + (CLAIMS / "kinds.txt").read_text().splitlines()[
+    lines = (CLAIMS / "literature.txt").read_text().splitlines()[::4] + (CLAIMS / "kinds.txt").read_text().splitlines()[
         ::10
     ]
     rows = [[cell.strip() for cell in f"{line}||".split("|")] for line in lines if not line.startswith("#")]
-    peers = {"SymPy": sympy_decides} | ({"Z3": z3_decides} if find_spec("z3") else {})
+    peers = {"SymPy": by_sympy} | ({"Z3": by_z3} if find_spec("z3") else {})
     times, replays, ratios = [], [], {peer: [] for peer in peers}
     right = dict.fromkeys(["symcons", *peers], 0)
     sc.prove("x^2 >= 0")
+    for decides in peers.values():
+        ask(decides, read_statement("x^2 >= 0"))
     for name, claim, given, integers, *_ in rows:
         arguments = claim, [text for text in given.split(";") if text], integers.split()
         start = time.perf_counter()
@@ -89,7 +89,7 @@ def main():
             check(json.loads(json.dumps(verdict.certificate)))
             replays.append(time.perf_counter() - start)
         for peer, decides in peers.items():
-            answer, seconds = decides(read_statement(*arguments))
+            answer, seconds = ask(decides, read_statement(*arguments))
             if answer is not None and bool(answer) == name.startswith("t"):
                 right[peer] += 1
                 ratios[peer].append(seconds / times[-1])

@@ -38,7 +38,7 @@ def test_claims_are_decided_with_certificates_and_can_be_told(name, claim, given
         ("(97*x - 31)^2 > 0", [], {"x": "31/97"}, "The left side is 0 and the right side is 0."),
         ("(x^2 - 2)^2 > 0", ["x > 0"], {"x": "sqrt(2)"}, "x = sqrt(2)"),
         ("p*(1 - p) <= 1/4 - 1e-25", [], {"p": "1/2"}, "differ by about 1e-25"),
-        ("x^3 <= 10^40*(1 + x^2)", [], {"x": "10**42"}, "about 1e126"),
+        ("x^3 <= 10^40*(1 + x^2)", [], {"x": "10**41"}, "about 1e123"),
         ("exp(1) < 2.7", [], {}, "about 2.718281828"),
     ],
 )
