@@ -96,6 +96,8 @@ def test_a_prior_that_misses_the_truth():
         ("Normal(mean=1/t, sd=1)", WIDE, "Normal(1, sd=1)", 0.1, "consistent", [1], (1 - 1 / 1.1) ** 2 / 2),
         ("Normal(mean=t*exp(-t^2/2), sd=1)", "Uniform(1, 9)", "Normal(0, sd=1)", 1, "elsewhere", [9],
          32 * math.exp(-64)),
+        ("Bernoulli(p=1/(1 + exp(-12345*t)))", WIDE, "Bernoulli(p=0.5)", 1e-4, "consistent", [0],
+         binary(0.5, 1 / (1 + math.exp(-1.2345)))),
         ("Bernoulli(p=t)", "Beta(1, 1)", "Bernoulli(p=0)", 0.1, "consistent", [0], -math.log(0.9)),
         ("Bernoulli(p=t)", "Uniform(0, 0.3)", "Bernoulli(p=0.3)", 0.1, "consistent", [0.3], binary(0.3, 0.2)),
         ("Bernoulli(p=t)", "Density(Max(0, x - 1/2), x, 0, 1)", "Bernoulli(p=0.3)", 0.1, "elsewhere", [0.5],

@@ -16,6 +16,7 @@ from symcons.bayes.posterior_sample import Totals
 from symcons.bayes.projection.likelihood import Likelihood
 from symcons.bayes.projection.points import Point, is_writable
 from symcons.bayes.projection.ranges import Range, bounds
+from symcons.bayes.projection.rewriting import factored
 from symcons.distributions.laws import Distribution
 from symcons.errors import Undecided
 from symcons.notation.reading import as_term
@@ -40,7 +41,7 @@ class MonotoneFamily:
         self.values = bounds(self.statistic, likelihood.box)
         self.natural_formula, self.normaliser_formula = form.natural[0] / self.scale, form.normaliser
         slopes = form.normaliser.diff(self.theta) / self.natural_formula.diff(self.theta)
-        self.mean_formula = sympy.factor(sympy.together(slopes))
+        self.mean_formula = factored(slopes)
         self.natural, self.normaliser = self._function(self.natural_formula), self._function(form.normaliser)
         self.mean = self._function(self.mean_formula)  # of the statistic under the model; it rises with the parameter
 

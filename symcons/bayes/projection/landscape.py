@@ -77,12 +77,12 @@ class Landscape:
     def _minima(self, pieces: Sequence[Piece]) -> list[Minimum]:
         if self.pinned:
             return [Minimum(self.pinned, self.risk.value(self.pinned.range))] * (pieces is self.support)
-        singular, risk = self.likelihood.singular_points, self.risk
-        if isinstance(risk, ClosedRisk) and risk.first.expr == 0 and not all(piece.is_atom for piece in pieces):
+        singular, risk, finite = self.likelihood.singular_points, self.risk, restricted(pieces, *self.feasible)
+        if isinstance(risk, ClosedRisk) and risk.first.expr == 0 and not all(piece.is_atom for piece in finite):
             raise Undecided(
                 f"the divergence is the same wherever it is finite, so the data do not identify {self._name}"
             )
-        found = minima(self.risk, [part for p in restricted(pieces, *self.feasible) for part in cut(p, singular)])
+        found = minima(self.risk, [part for p in finite for part in cut(p, singular)])
         least = least_value(found)
         for point in self.feasible.touched_by(pieces):
             if not self.risk.value(point.range).low > least.high:

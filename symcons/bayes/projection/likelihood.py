@@ -10,6 +10,7 @@ import sympy
 from symcons.bayes.projection.normalisers import normalising_constant
 from symcons.bayes.projection.points import Point, vanishes
 from symcons.bayes.projection.ranges import INFINITE, ZERO, Bounded, Box, Range, bounds
+from symcons.bayes.projection.rewriting import rewritten
 from symcons.bayes.projection.signs import JUMPS, cut, is_analytic, probes, zeros_on
 from symcons.bayes.projection.support import Piece, components
 from symcons.distributions.laws import Distribution, PointMass, Scalar, fresh
@@ -246,7 +247,7 @@ def _separated(log_density: Any, x: Any, parameters: Any) -> Separated | None:
     normaliser = -by_statistic.pop(sympy.S.One, sympy.S.Zero)
     gathered: dict[Any, Any] = {}
     for statistic, coefficient in by_statistic.items():
-        ratios = ((known, sympy.cancel(coefficient / known)) for known in gathered)
+        ratios = ((known, rewritten(sympy.cancel, coefficient / known)) for known in gathered)
         natural, ratio = next(((known, r) for known, r in ratios if not r.free_symbols), (coefficient, 1))
         gathered[natural] = gathered.get(natural, 0) + ratio * statistic
     return Separated(list(gathered), list(gathered.values()), normaliser)
@@ -255,7 +256,7 @@ def _separated(log_density: Any, x: Any, parameters: Any) -> Separated | None:
 def _spread(expr: Any, x: Any) -> Any:
     """Multiplied out, with the factors inside an absolute value taken out of it where they are positive."""
     expr = expr.replace(sympy.Abs, lambda inner: sympy.Abs(sympy.factor_terms(inner)))
-    frozen = {log: sympy.Dummy() for log in expr.atoms(sympy.log, sympy.loggamma) if not log.has(x)}
+    frozen = {part: sympy.Dummy() for part in expr.atoms(sympy.log, sympy.loggamma, sympy.exp) if not part.has(x)}
     return sympy.expand(expr.xreplace(frozen), trig=expr.has(sympy.sin, sympy.cos)).xreplace(
-        {dummy: log for log, dummy in frozen.items()}
+        {dummy: part for part, dummy in frozen.items()}
     )

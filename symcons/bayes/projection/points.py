@@ -11,6 +11,7 @@ from flint import arb
 from proofs_check.balls import ball
 from proofs_check.terms import Term
 from symcons.bayes.projection.ranges import INFINITE, Range
+from symcons.bayes.projection.rewriting import factored, rewritten
 from symcons.errors import InputError, Undecided
 from symcons.notation.reading import as_term
 from symcons.notation.symbolic import to_sympy
@@ -113,11 +114,12 @@ def is_writable(expr: Any) -> bool:
 
 def vanishes(expr: Any) -> bool:
     """Whether rewriting that always ends turns the expression into zero."""
-    expanded = sympy.expand(sympy.expand_log(expr.rewrite(sympy.exp) if expr.has(sympy.cosh) else expr, factor=True))
+    plain = expr.rewrite(sympy.exp) if expr.has(sympy.cosh) else expr
+    expanded = rewritten(sympy.expand, sympy.expand_log(plain, factor=True))
     if expanded == 0:
         return True
-    inside_logs = expanded.replace(sympy.log, lambda x: sympy.expand_log(sympy.log(sympy.factor(x)), factor=True))
-    return bool(sympy.count_ops(inside_logs) < 400 and sympy.cancel(sympy.together(inside_logs)) == 0)
+    inside_logs = expanded.replace(sympy.log, lambda x: sympy.expand_log(sympy.log(factored(x)), factor=True))
+    return bool(rewritten(sympy.cancel, inside_logs) == 0)
 
 
 def fraction(point: arb) -> Any:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import sympy
 from flint import arb
 
+from symcons.bayes.projection.rewriting import factored, rewritten
 from symcons.errors import Undecided
 from symcons.results.evaluation import ball_of
 
@@ -185,11 +186,13 @@ class Bounded:
 
 def _factored(expr: Any) -> Any:
     """Polynomial factors are nested, which keeps their sign on a half-line."""
-    if sympy.count_ops(expr) > 200:
-        return expr
 
     def nested(factor: Any) -> Any:
         base, exponent = factor.args if factor.is_Pow else (factor, 1)
-        return sympy.horner(base) ** exponent if base.is_Add and base.free_symbols and base.is_polynomial() else factor
+        return (
+            rewritten(sympy.horner, base) ** exponent
+            if base.is_Add and base.free_symbols and base.is_polynomial()
+            else factor
+        )
 
-    return sympy.Mul(*map(nested, sympy.Mul.make_args(sympy.factor(sympy.together(expr)))))
+    return sympy.Mul(*map(nested, sympy.Mul.make_args(factored(expr))))

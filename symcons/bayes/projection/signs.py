@@ -7,12 +7,12 @@ from typing import Any
 import sympy
 from sympy.solvers.solveset import invert_real
 
-from symcons.bayes.projection.points import Point, between
+from symcons.bayes.projection.points import Point, between, vanishes
 from symcons.bayes.projection.ranges import Bounded, bounds
+from symcons.bayes.projection.rewriting import factored
 from symcons.bayes.projection.support import Piece
 
 MAX_BOXES = 300
-MAX_DEGREE = 40
 KINKS = (sympy.Abs, sympy.sign, sympy.Min, sympy.Max, sympy.DiracDelta, sympy.Heaviside)
 JUMPS = (sympy.floor, sympy.ceiling, sympy.Piecewise)
 
@@ -33,14 +33,12 @@ def exact_zeros(expr: Any, symbol: Any) -> list[Any]:
         elif polynomial is None:
             left, solutions = invert_real(factor, 0, symbol)
             finite = [part for part in solutions.atoms(sympy.FiniteSet) if left == symbol]
-            zeros += [zero for part in finite for zero in part if sympy.simplify(factor.subs(symbol, zero)) == 0]
+            zeros += [zero for part in finite for zero in part if vanishes(factor.subs(symbol, zero))]
     return [zero for zero in zeros if zero.is_real]
 
 
 def _factors(expr: Any) -> list[tuple[Any, Any]]:
-    return [
-        factor.as_base_exp() if factor.is_Pow else (factor, 1) for factor in sympy.Mul.make_args(sympy.factor(expr))
-    ]
+    return [factor.as_base_exp() if factor.is_Pow else (factor, 1) for factor in sympy.Mul.make_args(factored(expr))]
 
 
 def cut(piece: Piece, points: list[Point]) -> list[Piece]:

@@ -4,7 +4,6 @@ import math
 from fractions import Fraction
 from typing import Any
 
-import sympy
 from flint import arb
 
 from proofs_check.balls import ball
@@ -13,6 +12,7 @@ from symcons.bayes.attempts import attempt
 from symcons.bayes.base import Analysis
 from symcons.bayes.exponential_tests import ExponentialTest, decimal, rounded_down
 from symcons.bayes.projection.points import Point, is_writable
+from symcons.bayes.projection.rewriting import factored
 from symcons.bayes.projection.risk import ClosedRisk
 from symcons.bayes.projection.support import Piece, restricted
 from symcons.bayes.report.evidence import MAX_PIECES
@@ -114,7 +114,7 @@ def _short(base: arb, addition: arb) -> Fraction:
 
 def _concavity(derivation: Derivation, analysis: ScalarAnalysis) -> list[Step]:
     likelihood = analysis.landscape.likelihood
-    if likelihood.separated or not (found := likelihood.concavity) or not (curvature := _text(sympy.factor(found[1]))):
+    if likelihood.separated or not (found := likelihood.concavity) or not (curvature := _text(factored(found[1]))):
         return []
     space = Piece(Point.of(likelihood.low), Point.of(likelihood.high))
     given = _on(analysis.name, likelihood.span) + _on(likelihood.x.name, space)
