@@ -2,7 +2,8 @@
 
 import math
 import operator
-from collections.abc import Callable, Iterator
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial, reduce
 from typing import Any
 
@@ -12,10 +13,9 @@ from proofs_check.balls import precision
 from proofs_check.functions import FUNCTIONS
 from proofs_check.terms import App, Num, Term, Var
 from symcons.errors import InputError
-from symcons.numerics.programs import Arithmetic, Data, Program, Runner, Within
+from symcons.numerics.programs import Arithmetic, Data, Program, Runner, Unresolved, Within
 
 CHUNK = 4096
-BUCKETS = 128  # a bound on a sum over observations treats them in about this many groups
 
 
 def value_of(term: Term) -> arb:
@@ -69,9 +69,52 @@ def bucket(data: Data, group: range) -> tuple[arb, int]:
     return arb(data.values[group[0]]).union(arb(data.values[group[-1]])), sum(data.counts[group.start : group.stop])
 
 
-def buckets(data: Data) -> tuple[list[arb], list[int]]:
-    balls, counts = zip(*(bucket(data, group) for group in groups(data, BUCKETS)))
-    return list(balls), list(counts)
+class Bounding(Arithmetic):
+    """An arithmetic of bounds. It sums over runs of observations, each taken as one ball."""
+
+    runs = 128
+
+    @abstractmethod
+    def covering(self, ball: arb) -> Any: ...
+
+    def total(self, body: Runner, data: Data) -> Callable[[Any], Any]:
+        def attempt(buckets: list[tuple[Any, Any]], x: Any) -> Any:
+            try:
+                return body.total([ball for ball, _ in buckets], [count for _, count in buckets], x)
+            except Unresolved:
+                return None
+
+        def covered(run: range) -> tuple[Any, Any]:
+            ball, count = bucket(data, run)
+            return self.covering(ball), self.covering(arb(count))
+
+        def halving(run: range, x: Any) -> Any:
+            """A run across a gap in the data may be too wide, where its halves are not."""
+            if (found := attempt([covered(run)], x)) is not None or len(run) == 1:
+                return found
+            return joined((run[: len(run) // 2], run[len(run) // 2 :]), x)
+
+        def joined(runs: Iterable[range], x: Any) -> Any:
+            parts = []
+            for run in runs:
+                if (part := halving(run, x)) is None:
+                    return None
+                parts.append(part)
+            return reduce(self.functions["+"], parts)
+
+        runs = list(groups(data, self.runs))
+        buckets = list(map(covered, runs))
+
+        def total(x: Any) -> Any:
+            found = attempt(buckets, x)
+            found = joined(runs, x) if found is None else found
+            return self.undefined() if found is None else found
+
+        return total
+
+    @abstractmethod
+    def undefined(self) -> Any:
+        """A value that is not valid."""
 
 
 class Points(Arithmetic):
@@ -131,7 +174,7 @@ def _bessel_i(order: acb, z: acb) -> acb:
 _MEROMORPHIC = "exp sin cos sinh cosh tanh erf erfc gamma digamma zeta"
 
 
-class Boxes(Arithmetic):
+class Boxes(Bounding):
     """A finite result proves that the term is analytic on the box, which is symmetric about the real axis."""
 
     functions: dict[str, Any] = (
@@ -166,9 +209,8 @@ class Boxes(Arithmetic):
         count = int(exponent.p)
         return (lambda z: z**count) if count > 0 else (lambda z: (1 / z) ** -count)
 
-    def observations(self, data: Data) -> tuple[list[Any], list[Any]]:
-        balls, counts = buckets(data)
-        return list(map(acb, balls)), list(map(acb, counts))
+    def covering(self, ball: arb) -> acb:
+        return acb(ball)
 
     def valid(self, values: list[Any]) -> bool:
         return all(map(acb.is_finite, values))

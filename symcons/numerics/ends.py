@@ -13,10 +13,10 @@ from symcons.numerics.algebra import ZERO
 from symcons.numerics.arithmetic import value_of
 from symcons.numerics.cells import UNKNOWN, Cell, Unbounded
 from symcons.numerics.expansions import Germs
-from symcons.numerics.germs import ROUGH_ORDER, Germ, Stretch, Unresolved, scaled
+from symcons.numerics.germs import ROUGH_ORDER, Germ, Stretch, scaled
 from symcons.numerics.integrands import Curve, Node
 from symcons.numerics.panels import Panel
-from symcons.numerics.programs import Program, Runner
+from symcons.numerics.programs import Program, Runner, Unresolved
 from symcons.numerics.reals import Real, ball_of, term_of
 from symcons.numerics.tails import Divergent, tail_integral
 from symcons.numerics.waves import wave_integral, waves

@@ -3,26 +3,25 @@
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 from flint import arb, arb_series, ctx, fmpq
 
 from proofs_check.terms import Num, Term
-from symcons.numerics.arithmetic import bucket, groups, hull, value_of
+from symcons.numerics.arithmetic import Bounding, hull, value_of
 from symcons.numerics.germs import (
     CONSTANT,
     LOGARITHM,
     Germ,
     Stretch,
-    Unresolved,
     as_exponent,
     ball,
     exact_if_possible,
     merged,
     scaled,
 )
-from symcons.numerics.programs import Arithmetic, Data, Runner
+from symcons.numerics.programs import Unresolved
 from symcons.numerics.ranges import RANGES, on_balls
 
 HALF = fmpq(1, 2)
@@ -188,9 +187,10 @@ def _bessel_i(order: Germ, germ: Germ) -> Germ:
     return exp(log(germ * HALF) * order) * (hull(arb(1), top.cosh()) * arb(v + 1).rgamma())
 
 
-class Germs(Arithmetic):
+class Germs(Bounding):
     """Raises `Unresolved` where it cannot go on."""
 
+    runs = 4
     functions = {
         "+": operator.add,
         "*": operator.mul,
@@ -234,15 +234,8 @@ class Germs(Arithmetic):
     def power(self, exponent: fmpq) -> Callable[[Germ], Germ]:
         return partial(power, exponent)
 
-    def total(self, body: Runner, data: Data) -> Callable[[Germ], Germ]:
-        def over(group: range, x: Germ) -> Germ:
-            """A run of observations as one ball, or in halves if that is too coarse."""
-            ball, count = bucket(data, group)
-            try:
-                return body.total([self.stretch.constant(ball)], [count], x)
-            except Unresolved:
-                if len(group) == 1:
-                    raise
-                return over(group[: len(group) // 2], x) + over(group[len(group) // 2 :], x)
+    def covering(self, ball: arb) -> Germ:
+        return self.stretch.constant(exact_if_possible(ball))
 
-        return lambda x: reduce(operator.add, (over(group, x) for group in groups(data, 4)))
+    def undefined(self) -> Germ:
+        raise Unresolved

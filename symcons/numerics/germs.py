@@ -16,16 +16,13 @@ from typing import Any
 from flint import arb, fmpq
 
 from symcons.numerics.arithmetic import hull
+from symcons.numerics.programs import Unresolved
 
 Monomial = tuple[Fraction | int, Fraction | int]
 Sum = dict[Monomial, Any]
 CONSTANT: Monomial = (0, 0)
 LOGARITHM: Monomial = (0, -1)
 ROUGH_ORDER = 3  # enough for a bound; functions are then expanded by the mean value theorem alone
-
-
-class Unresolved(Exception):
-    """The expansion cannot be shown to hold on this stretch. It may on a shorter one."""
 
 
 def ball(exponent: Fraction | int) -> arb:

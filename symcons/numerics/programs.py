@@ -39,6 +39,10 @@ class Within(Term):
     ball: arb
 
 
+class Unresolved(Exception):
+    """No bound was found on this stretch. One may be on a shorter stretch."""
+
+
 class Arithmetic(ABC):
     """How a kind of number does each step."""
 
@@ -61,10 +65,6 @@ class Arithmetic(ABC):
     def valid(self, values: list[Any]) -> bool:
         """Whether a run that met these values on its way can be trusted."""
         return True
-
-    def undefined(self) -> Any:
-        """A value that is not valid."""
-        return None
 
 
 class Step(NamedTuple):
@@ -175,5 +175,5 @@ class Runner:
         columns = self._columns([x] * len(counts), observations)
         for column in columns[2 : 2 + len(self.steps)]:
             if not self.arithmetic.valid(column):
-                return self.arithmetic.undefined()
+                raise Unresolved
         return reduce(functions["+"], map(functions["*"], columns[self.outputs[0]], counts))

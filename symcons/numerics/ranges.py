@@ -8,8 +8,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from proofs_check.terms import Term
-from symcons.numerics.arithmetic import POINTS, buckets, hull, value_of
-from symcons.numerics.programs import Arithmetic, Data
+from symcons.numerics.arithmetic import POINTS, Bounding, hull, value_of
 
 Range = tuple[arb, arb]  # from some point of the first ball to some point of the second
 ZERO = arb(0)
@@ -84,7 +83,7 @@ _exp, _log = _rising(arb.exp), _rising(arb.log)
 _RISING = "exp log sinh tanh asinh acosh atanh asin atan erf LambertW floor ceiling"
 
 
-class Ranges(Arithmetic):
+class Ranges(Bounding):
     functions = (
         {name: partial(_by_ball, function) for name, function in POINTS.functions.items()}
         | {name: _rising(POINTS.functions[name]) for name in _RISING.split()}
@@ -112,9 +111,8 @@ class Ranges(Arithmetic):
     def power(self, exponent: fmpq) -> Callable[[Range], Range]:
         return partial(_power, exponent)
 
-    def observations(self, data: Data) -> tuple[list[Any], list[Any]]:
-        balls, counts = buckets(data)
-        return list(map(range_of, balls)), [(arb(count), arb(count)) for count in counts]
+    def covering(self, ball: arb) -> Range:
+        return range_of(ball)
 
     def valid(self, values: list[Any]) -> bool:
         return all(map(arb.is_finite, map(operator.add, *zip(*values))))

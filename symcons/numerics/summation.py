@@ -15,10 +15,10 @@ from symcons.numerics.algebra import collected
 from symcons.numerics.arithmetic import POINTS
 from symcons.numerics.cells import UNKNOWN, Cell, Unbounded
 from symcons.numerics.ends import germs
-from symcons.numerics.germs import ROUGH_ORDER, Unresolved
+from symcons.numerics.germs import ROUGH_ORDER
 from symcons.numerics.integrands import Curve, Integrand, Node
 from symcons.numerics.kinks import resolved
-from symcons.numerics.programs import Program, Runner
+from symcons.numerics.programs import Program, Runner, Unresolved
 from symcons.numerics.tails import Divergent, tail_sum
 
 BLOCK = 96  # terms that are added one by one

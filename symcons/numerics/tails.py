@@ -4,7 +4,8 @@ from flint import acb, acb_series, arb
 
 from symcons.errors import Undecided
 from symcons.numerics.expansions import series_coefficients
-from symcons.numerics.germs import CONSTANT, LOGARITHM, Germ, Unresolved, ball, merged, scaled
+from symcons.numerics.germs import CONSTANT, LOGARITHM, Germ, ball, merged, scaled
+from symcons.numerics.programs import Unresolved
 
 
 class Divergent(Undecided):

@@ -7,8 +7,8 @@ from flint import acb, arb, fmpq
 
 from proofs_check.terms import App, Num, Term
 from symcons.numerics.algebra import HALF, MINUS_ONE, ZERO, add, build, mul, power, sub
-from symcons.numerics.germs import Germ, Unresolved, ball
-from symcons.numerics.programs import X
+from symcons.numerics.germs import Germ, ball
+from symcons.numerics.programs import Unresolved, X
 from symcons.numerics.separation import separated
 from symcons.numerics.tails import Divergent, tail_integral
 

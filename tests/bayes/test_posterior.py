@@ -133,6 +133,11 @@ def test_a_mass_whose_exponent_needs_more_precision():
     assert float(law.mass(-9.5, -9.4, 10).ball.log()) == pytest.approx(-math.exp(144))
 
 
+def test_observations_with_a_gap_between_them():
+    data = [side * (1.75 + k / 600) for k in range(300) for side in (-1, 1)] + [0]
+    assert Fraction(1, 2) in posterior("Cauchy(t, 1)", "Normal(0, sd=10)", data=data).mass(0, "oo", 8)
+
+
 def test_links_and_typed_models():
     logit = posterior("Bernoulli(1/(1 + exp(-theta)))", "Logistic(0, 1)", n=10**6, total=4 * 10**5)
     assert logit.mass("-oo", "log(2/3)").ball.overlaps(mass("Beta(400001, 600001)", 0, 0.4).ball)

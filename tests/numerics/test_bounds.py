@@ -12,9 +12,8 @@ from symcons.errors import Undecided
 from symcons.numerics.algebra import collected, derivative
 from symcons.numerics.arithmetic import BOXES, POINTS, hull
 from symcons.numerics.ends import germs
-from symcons.numerics.germs import Unresolved
 from symcons.numerics.integrands import Curve, Node, integrands
-from symcons.numerics.programs import Program, Runner, X
+from symcons.numerics.programs import Program, Runner, Unresolved, X
 from symcons.numerics.ranges import RANGES
 
 FORMULAS = 1500
