@@ -66,7 +66,7 @@ def _shorter(value: Poly) -> Iterator[Poly]:
     decade = (abs(exact.numerator).bit_length() - exact.denominator.bit_length()) * 3 // 10
     scale = Fraction(10) ** decade
     options = [exact.limit_denominator(limit) for limit in (1, 4, 10, 100)] if abs(decade) < 3 else []
-    options += [scale * 10**k * (1 if exact > 0 else -1) for k in (0, 1, -1) if abs(decade) >= 3]
+    options += [scale * Fraction(10) ** k * (1 if exact > 0 else -1) for k in (0, 1, -1) if abs(decade) >= 3]
     options += [round(exact / scale, digits) * scale for digits in (0, 1, 2, 3, 4, 6, 9, 12, 16, 22, 30, 45, 70)]
     for option in dict.fromkeys(options):
         if option == exact:
