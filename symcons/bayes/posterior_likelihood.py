@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from proofs_check.balls import precision
 from proofs_check.terms import App, Term, Var, variables
 from symcons.bayes.posterior_sample import Totals, summed
 from symcons.distributions.laws import Distribution, Mixture, PointMass, Scalar, fresh
@@ -16,9 +17,10 @@ from symcons.errors import InputError, Undecided
 from symcons.notation.reading import as_term
 from symcons.notation.text import show
 from symcons.numerics.algebra import ONE, ZERO, add, collected, depends, div, exp, logabs, mul, power, sub
+from symcons.numerics.arithmetic import value_of
 from symcons.numerics.measures import Span, in_x
 from symcons.numerics.programs import Data, X
-from symcons.numerics.reals import Real, compare, real, term_of
+from symcons.numerics.reals import Real, compare, real, size, term_of
 from symcons.numerics.separation import Separated, readable, separated
 from symcons.numerics.signs import nonnegative_ranges
 
@@ -197,11 +199,21 @@ def _allowed(model: Distribution, parameter: Var, data: Data) -> Ranges:
     return ranges
 
 
+def _check_extremes(model: Distribution, x: Var, statistics: Separated, data: Data) -> None:
+    """Refuse an observation at an end of the support where the density is 0 or infinite."""
+    for value in (data.values[0], data.values[-1]):
+        terms = (collected(statistic, x, term_of(value)) for statistic in statistics)
+        with precision(128 + size(value)):
+            if not all(value_of(term).is_finite() for term in terms if not variables(term)):
+                raise InputError(f"the density of {model.math().text} is 0 or infinite at the observation {value}")
+
+
 def from_data(model: Distribution, parameter: Var, data: Data) -> Likelihood:
     if not data.values:
         return Likelihood(parameter, {}, ZERO, EVERYWHERE)
     logs = []
     for chosen, group in _groups(model, data).items():
         x, statistics = _form(model, chosen)
+        _check_extremes(model, x, statistics, group)
         logs += [mul(coefficient, summed(statistic, x, group)) for statistic, coefficient in statistics.items()]
     return _likelihood(parameter, logs, _allowed(model, parameter, data))

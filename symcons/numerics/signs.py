@@ -4,18 +4,18 @@ from collections import deque
 from collections.abc import Iterator
 from functools import cmp_to_key
 
-from flint import arb
+from flint import arb, fmpq
 
 from proofs_check.balls import precision
 from proofs_check.terms import App, Term, subterms
 from symcons.notation.reading import rational
-from symcons.numerics.algebra import collected, depends
+from symcons.numerics.algebra import ZERO, collected, depends
 from symcons.numerics.arithmetic import POINTS
 from symcons.numerics.integrands import integrands
 from symcons.numerics.kinks import sign_between, sign_changes
 from symcons.numerics.programs import Program, Runner, X
 from symcons.numerics.ranges import RANGES
-from symcons.numerics.reals import Real, ball_of, compare
+from symcons.numerics.reals import Real, ball_of, compare, term_of
 from symcons.numerics.windows import between
 
 MAX_RANGES = 600
@@ -61,8 +61,26 @@ def _domain(term: Term, integers: bool) -> Iterator[Term]:
                     yield base
 
 
+def _zeros(term: Term) -> Iterator[Real]:
+    form = collected(term)
+    return (point for point in sign_changes(form)[0] if collected(form, X, term_of(point)) == ZERO)
+
+
+def _holes(term: Term) -> Iterator[Real]:
+    """The known zeros of the term's denominators."""
+    for part in subterms(term):
+        match part:
+            case App("/", (_, bottom)):
+                yield from _zeros(bottom)
+            case App("**", (base, exponent)) if (rational(exponent) or 0) < 0:
+                yield from _zeros(base)
+
+
 def undefined_point(term: Term, low: Real, high: Real, integers: bool = False) -> float | None:
     """A point outside the domain of a root, a log or the like, if one is found. Collecting would hide it."""
+    for hole in _holes(term) if integers else ():
+        if type(hole) is fmpq and hole.q == 1 and compare(low, hole) <= 0 <= compare(high, hole):
+            return float(hole)
     conditions = (condition for condition in dict.fromkeys(_domain(term, integers)) if depends(condition, X))
     return next((found[0] for condition in conditions if (found := _fault(condition, low, high, integers))), None)
 

@@ -200,6 +200,7 @@ def test_dirichlet_marginals_and_evidence():
         (COIN, "PointMass(0)", {"data": [1]}, "impossible at every value"),
         (COIN, "Uniform(0, c)", {"data": [1]}, "needs a value for c"),
         ("Exponential(rate=r)", "Pareto(shape=1, scale=1)", {"n": 5, "total": 0}, "not integrable"),
+        ("Weibull(shape=3/2, scale=s)", "HalfCauchy(1)", {"data": [0, 1]}, "0 or infinite at the observation 0"),
         ("Bernoulli(0.3)", "Beta(1, 1)", {"data": [1]}, "has no parameter"),
         ("Exponential(rate=r)", "Poisson(3)", {"data": [1]}, "outside the parameter space"),
         ("Binomial(n, 0.5)", "Uniform(0, 9)", {"data": [1]}, "an integer n"),

@@ -115,6 +115,7 @@ def test_divergence_is_proved(function, term, low, high):
         (series, "sqrt(300 - x)*exp(-x)", 0, "oo", "undefined near"),
         (integral, "tan(x)", 0, 2, "near 1.5708"),
         (integral, "sin(x)", 0, "oo", "near oo"),
+        (series, "x/x", 0, 100, "undefined near 0"),
         (series, "1/x", 0, 5, "undefined near 0"),
         (series, "(-1)^x", 0, "oo", "tend to 0"),
     ],
