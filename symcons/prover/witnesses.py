@@ -1,5 +1,6 @@
 """Exact points: confirming them on the statement as typed, and making them simple."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -63,7 +64,7 @@ def _shorter(value: Poly) -> Iterator[Poly]:
         exact = as_fraction(midpoint(ball))
     if value.is_rational and value.bits <= 4:
         return
-    decade = (abs(exact.numerator).bit_length() - exact.denominator.bit_length()) * 3 // 10
+    decade = math.floor(math.log10(abs(exact.numerator)) - math.log10(exact.denominator))
     scale = Fraction(10) ** decade
     options = [exact.limit_denominator(limit) for limit in (1, 4, 10, 100)] if abs(decade) < 3 else []
     options += [scale * Fraction(10) ** k * (1 if exact > 0 else -1) for k in (0, 1, -1) if abs(decade) >= 3]

@@ -14,7 +14,7 @@ from symcons.results.rendering import as_latex
 
 KL = "p*log(p/q) + (1 - p)*log((1 - p)/(1 - q))"
 UNIT_SQUARE = "0 < p < 1, 0 < q < 1"
-OUT_OF_REACH = ("t-vajda", "t-pinsker-quartic")
+OUT_OF_REACH = ("t-pinsker-quartic",)
 
 
 def claims(file):
