@@ -82,7 +82,7 @@ def test_matrices_are_never_taken_for_numbers(steps, text):
 def test_omitted_hypotheses_are_named(steps):
     root, product = steps(r"\[ \sqrt{\sigma^2} = \sigma \] \[ \log \prod_{i=1}^n x_i = \sum_{i=1}^n \log x_i \]")
     assert (root.status, root.conditions) == ("conditional", ("sigma > 0",))
-    assert (product.status, product.conditions) == ("derived", ("x_i > 0",))
+    assert (product.status, product.conditions) == ("conditional", ("x_i > 0",))
 
 
 def test_earlier_equations_serve_as_definitions_and_are_cited(steps):
