@@ -35,7 +35,7 @@ ARGUMENTS = {
     "Density": "f'exp(-x^{2 * k + 2 * v})', 'x', 0, 'oo'",
     "density": BETA + ", 0.3",
     "dirichlet_posterior": "'Normal(0, sd=1)', 2, sample(100 * k), 0, 1",
-    "distribution": "f'Mixture([' + ', '.join([f'1/{5 * k}'] * 5 * k) + '], [' + ', '.join(['Beta(1, 2)'] * 5 * k) + '])'",
+    "distribution": "f'Mixture({[1 / (5 * k)] * 5 * k}, [' + ', '.join(['Beta(1, 2)'] * 5 * k) + '])'",
     "doob": "f'Binomial({k + v}, theta)', 'Beta(a, b)'",
     "expectation": "f'x^{2 * k + v}', 'Gamma(a, rate=b)'",
     "expected_value": "'log(x)', " + BETA,
