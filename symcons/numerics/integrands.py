@@ -18,6 +18,7 @@ from symcons.numerics.algebra import MINUS_ONE, ONE, ZERO, add, collected, depen
 from symcons.numerics.arithmetic import BOXES, POINTS, hull
 from symcons.numerics.cells import UNKNOWN
 from symcons.numerics.kinks import data_kinks, sign_between, smooth_pieces
+from symcons.numerics.log_sums import tame_pieces
 from symcons.numerics.programs import Arithmetic, Program, Runner, X
 from symcons.numerics.ranges import RANGES, Range, product
 from symcons.numerics.reals import Real, ball_of, term_of
@@ -100,7 +101,8 @@ class Integrand:
 @lru_cache(maxsize=64)
 def integrands(term: Term, low: Real, high: Real) -> list[Integrand]:
     """A collected term, piece by smooth piece, without those on which it is 0."""
-    return [Integrand(*piece) for piece in smooth_pieces(term, low, high) if piece[0] != ZERO]
+    smooth = (piece for piece in smooth_pieces(term, low, high) if piece[0] != ZERO)
+    return [Integrand(*tame) for piece in smooth for tame in tame_pieces(*piece)]
 
 
 class Jet(NamedTuple):

@@ -124,15 +124,22 @@ def _moving_bases(term: Term) -> list[Term]:
     return [base for base, exponent in map(base_and_exponent, subterms(term)) if depends(exponent, X)]
 
 
+def point_between(low: Real, high: Real, step: int = 1) -> Term:
+    """The middle, or the point one `step` from the only finite end."""
+    finite = [term_of(end) for end in (low, high) if not isinstance(end, float)]
+    if len(finite) == 1:
+        return collected(finite[0] + (step if isinstance(high, float) else -step))
+    return collected(sum(finite, ZERO) / 2)
+
+
 def sign_between(term: Term, low: Real, high: Real) -> int:
     """1 or -1 if the term is known to have that sign strictly between the ends, else 0."""
     zeros, complete = sign_changes(term)
     if not complete or any(compare(low, zero) < 0 < compare(high, zero) for zero in zeros):
         return 0
-    finite = [term_of(end) for end in (low, high) if not isinstance(end, float)]
-    inside = sum(finite, ZERO) / 2 if len(finite) != 1 else finite[0] + (1 if isinstance(high, float) else -1)
+    inside = point_between(low, high)
     with precision(512):
-        value, *bases = (value_of(collected(part, X, collected(inside))) for part in (term, *_moving_bases(term)))
+        value, *bases = (value_of(collected(part, X, inside)) for part in (term, *_moving_bases(term)))
         if not all(base > 0 for base in bases):  # (-1)^x changes sign without a zero
             return 0
         return (value > 0) - (value < 0)

@@ -49,6 +49,9 @@ log(-log(x)); 0; 1; digamma(1)
 sin(x)/x; 0; oo; pi/2
 (sin(pi*x)/(pi*x))^2; -oo; oo; 1
 cos(3*x + 1)/(1 + x^2); -oo; oo; pi*exp(-3)*cos(1)
+log(1 + exp(-x))/(1 + x^2)^2 - log(1 + exp(x))/(1 + x^2)^2; 0; oo; -1/2
+(log(exp(-x^2) + exp(-(x - 2)^2)) - log(cosh(2*x - 2)))/(1 + x^2)^2; -oo; oo; pi/2*(log(2) - 3)
+x*log(-log(x)); 0; 1; (digamma(1) - log(2))/2
 exp(-2*x)*besseli(0, x); 0; oo; 1/sqrt(3)
 """
 SUMS = """
