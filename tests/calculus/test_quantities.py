@@ -2,11 +2,13 @@ import math
 
 import pytest
 import sympy
-from scipy import stats
+from scipy import special, stats
 from sympy import exp, log, oo, pi, polygamma, sqrt
 
 import symcons as sc
 from symcons.calculus.expectations import closed_integral, closed_sum
+from symcons.notation.reading import as_term
+from symcons.notation.symbolic import to_sympy
 
 a, b, m, n, p, s, t = sympy.symbols("a b m n p s t")
 PATIENT = {"timeout": 120}
@@ -52,7 +54,7 @@ def test_a_moment_that_does_not_exist():
     assert (centre.subs("v", 2), centre.subs("v", 1)) == (m, sympy.nan)
     with pytest.raises(sc.Undecided, match="absolutely"):
         sc.expectation("x*cos(x)", "Pareto(shape=1, scale=1)", **PATIENT)
-    with pytest.raises(sc.Undecided, match="positive base"):
+    with pytest.raises(sc.Undecided, match="does not converge absolutely"):
         sc.expectation("s^x", "Geometric(p)", **PATIENT)
     assert sc.variance("Pareto(shape=a, scale=1)", **PATIENT).at(a=2) == math.inf
 
@@ -130,3 +132,49 @@ def test_plain_sums():
     assert same(closed_sum("k^2", "k", 1, "n", "n >= 1", **PATIENT), n * (n + 1) * (2 * n + 1) / 6)
     assert same(closed_sum("k*a^k/factorial(k)", "k", 0, "oo", "a > 0", **PATIENT), a * exp(a))
     assert closed_sum("1/k", "k", 1, "oo") == oo
+
+
+@pytest.mark.parametrize(
+    ("summand", "first"),
+    [
+        ("t^k", 0),
+        ("t^k", 3),
+        ("k*t^k", 0),
+        ("k*t^(k-1)", 1),
+        ("t^(2*k+1)", 0),
+        ("(-t)^k/k", 1),
+        ("k*t^k/factorial(k)", 0),
+    ],
+)
+@pytest.mark.parametrize("given", ["-1 < t < 1", "-1 < t < 0"])
+def test_power_series_whose_ratio_has_either_sign(summand, first, given):
+    closed, term = closed_sum(summand, "k", first, "oo", given, **PATIENT), to_sympy(as_term(summand))
+    for ratio in [sympy.Rational(-1, 2), *([0, sympy.Rational(1, 3)] if given.endswith("1") else [])]:
+        added = sum(term.xreplace({sympy.Symbol("k"): k}).subs(t, ratio) for k in range(first, 60))
+        assert float(closed.subs(t, ratio)) == pytest.approx(float(added), abs=1e-13)
+
+
+def test_generating_functions_at_negative_arguments():
+    assert same(sc.expectation("s^x", "Poisson(a)", **PATIENT).expr, exp(a * (s - 1)))
+    assert same(sc.expectation("s^x", "Geometric(p)", "-1 <= s <= 1", **PATIENT).expr, p / (1 - s * (1 - p)))
+
+
+@pytest.mark.parametrize("given", [(), "s < 0", "s = -2", "s = -3"])
+def test_an_alternating_series_that_diverges_has_no_value(given):
+    with pytest.raises(sc.Undecided):
+        sc.expectation("s^x", "Geometric(1/2)", given, **PATIENT)
+
+
+@pytest.mark.parametrize(
+    ("law", "log_density"),
+    [
+        ("Logistic(0, 1)", stats.logistic.logpdf),
+        (
+            "Mixture([1/2, 1/2], [Normal(0, sd=1), Normal(3, sd=1)])",
+            lambda x: special.logsumexp(stats.norm.logpdf(x, [0, 3]), b=0.5),
+        ),
+    ],
+)
+def test_a_heavy_tail_against_a_sum_of_exponentials(law, log_density):
+    expected = stats.t(3).expect(lambda x: stats.t.logpdf(x, 3) - log_density(x))
+    assert float(sc.kl("StudentT(3, 0, 1)", law, **PATIENT).at().mid) == pytest.approx(expected, rel=1e-7)

@@ -158,7 +158,7 @@ def _paired(these: Sequence[Case], those: Sequence[Case]) -> bool:
 def _mirrored(above: list[Case], below: list[Case], factor: Expr, facts: Facts) -> list[Case] | None:
     if not _paired(above, below):
         return None
-    if all(a.value == b.value for a, b in zip(above, below)):
+    if all(a.value == b.value or _serves(a.value, b) for a, b in zip(above, below)):
         return above
     symbol = min(factor.free_symbols, key=str)
     found = line(factor, symbol)

@@ -12,9 +12,9 @@ from symcons.calculus.algebra.signs import NONNEGATIVE, same_sign
 from symcons.calculus.kernels import integrals, moves, series
 from symcons.calculus.kernels.growth import divergence
 from symcons.calculus.kernels.record import Expansion, Moment, record
-from symcons.calculus.kernels.terms import NoRule, Term, is_natural, linear_form, term_of, terms
+from symcons.calculus.kernels.signed_series import power_series, signed_powers
+from symcons.calculus.kernels.terms import SINGULAR, NoRule, Term, is_natural, linear_form, term_of, terms
 
-SINGULAR = S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity  # a rule met a pole of its formula
 MAX_MOVES = 7
 MAX_EXPONENT = 1000
 FEW_POINTS = 3  # so few are added up at once
@@ -49,9 +49,8 @@ def integrate(weight: Expr, factor: Expr, span: Span) -> Expr:
 
 def _continued(weight: Expr, factor: Expr, span: Span) -> Expr:
     """Statistics without a kink may have a rule on the whole span that they lack on its parts."""
-    for power in Tuple(weight, factor).atoms(Pow):
-        if power.exp.has(span.x) and not power.base.has(span.x) and span.facts.sign(power.base) <= 0:
-            raise NoRule(f"the rules need a positive base in {power}")
+    if signed := signed_powers(Tuple(weight, factor), span):
+        return power_series(weight, factor, signed, span)
     mark = len(record(span.facts))
     try:
         return added(_smooth(*piece) for piece in without_kinks(weight, factor, span))
@@ -148,7 +147,7 @@ def _smooth(weight: Expr, factor: Expr, span: Span) -> Expr:
     weight, factor, span = _on_the_right(weight, factor, span)
     found = terms(weight, factor, span)
     for _, term in found.values():
-        _require_no_poles(term)
+        term.require_no_poles()
     infinite = _divergence(
         weight, factor, [replace(term, constant=c * term.constant) for c, term in found.values()], span
     )
@@ -174,12 +173,6 @@ def _divergence(weight: Expr, factor: Expr, parts: list[Term], span: Span) -> Ex
         if (infinite := divergence([whole], span)) is None:
             raise
         return infinite
-
-
-def _require_no_poles(term: Term) -> None:
-    for base in term.hard:
-        if not term.span.orientation(base):
-            raise NoRule(f"{base} may vanish inside the range")
 
 
 def _solved(term: Term, depth: int) -> tuple[Expr, tuple[str, ...]]:

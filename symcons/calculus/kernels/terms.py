@@ -11,6 +11,7 @@ from symcons.calculus.algebra.powers import Powers, merged, normal, powers, prod
 from symcons.errors import Undecided
 
 Form = dict[Expr, Expr]  # statistic to coefficient; the statistic 1 holds the constant
+SINGULAR = S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity  # a rule met a pole of its formula
 
 
 class NoRule(Undecided):
@@ -107,6 +108,11 @@ class Term:
     @cached_property
     def logarithms(self) -> Expr:
         return Mul(*[log(base) ** count for base, count in self.logs.items()])
+
+    def require_no_poles(self) -> None:
+        for base in self.hard:
+            if not self.span.orientation(base):
+                raise NoRule(f"{base} may vanish inside the range")
 
     def without(self, *bases: Expr) -> "Term":
         return replace(self, bases={base: e for base, e in self.bases.items() if base not in bases})
