@@ -11,6 +11,7 @@ from proofs_check.balls import precision
 from proofs_check.terms import App, Term, Var, call, lift, variables
 from symcons.bayes.posterior_conjugacy import conjugate
 from symcons.bayes.posterior_likelihood import EVERYWHERE, Likelihood, from_data, from_totals
+from symcons.bayes.posterior_normaliser import reach_of
 from symcons.bayes.posterior_prior import check_prior, parameter_of
 from symcons.bayes.posterior_sample import Totals, as_sequence, as_totals, category_counts, exact, summed, tallied
 from symcons.distributions.laws import Categorical, Distribution, Named, PointMass
@@ -244,13 +245,14 @@ def posterior(
     if unknown.name in prior.symbols:
         raise InputError(f"the prior cannot hold the parameter {unknown.name}")
     check_prior(model, prior, unknown)
+    reach = reach_of(model, prior, unknown)
     if observations is None:
         totals = as_totals(n, total, statistic, unknown)
-        likelihood = from_totals(model, unknown, totals)
+        likelihood = from_totals(model, unknown, totals, reach)
     else:
         tally = tallied(observations)
         totals = Totals(lift(len(observations)), summed(X, X, tally), X)
-        likelihood = from_data(model, unknown, tally)
+        likelihood = from_data(model, unknown, tally, reach)
     update = Update(model, prior, likelihood, totals, observations)
     if law := conjugate(prior, likelihood):
         try:

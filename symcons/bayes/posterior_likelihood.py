@@ -11,10 +11,10 @@ from flint import fmpq
 
 from proofs_check.balls import precision
 from proofs_check.terms import App, Term, Var, variables
+from symcons.bayes.posterior_normaliser import Reach, normalised_density
 from symcons.bayes.posterior_sample import Totals, summed
 from symcons.distributions.laws import Distribution, Mixture, PointMass, Scalar, fresh
 from symcons.errors import InputError, Undecided
-from symcons.notation.reading import as_term
 from symcons.notation.text import show
 from symcons.numerics.algebra import ONE, ZERO, add, collected, depends, div, exp, logabs, mul, power, sub
 from symcons.numerics.arithmetic import value_of
@@ -58,19 +58,6 @@ class Form(NamedTuple):
     statistics: Separated
 
 
-def _normalised(law: Scalar, x: Var) -> Term:
-    if law.normalised:
-        return law.density_at(x)
-    from symcons.calculus.expectations import closed_integral, closed_sum
-
-    given = [constraint for constraint in law.constraints if variables(constraint.left, constraint.right)]
-    try:
-        total = (closed_sum if law.discrete else closed_integral)(law.density, law.variable, law.low, law.high, given)
-        return law.density_at(x) / as_term(total.args[0].expr if total.is_Piecewise else total)
-    except (Undecided, InputError):
-        raise Undecided(f"the normalising constant of {law.math().text} has no closed form that is known") from None
-
-
 def _parts(model: Distribution, weight: Term = ONE) -> list[tuple[Term, Scalar | PointMass]]:
     if isinstance(model, Mixture):
         return [pair for w, part in zip(model.weights, model.parts) for pair in _parts(part, weight * w)]
@@ -80,10 +67,11 @@ def _parts(model: Distribution, weight: Term = ONE) -> list[tuple[Term, Scalar |
 
 
 @lru_cache(maxsize=64)
-def _form(model: Distribution, chosen: tuple[int, ...] = (0,)) -> Form:
+def _form(model: Distribution, reach: Reach | None, chosen: tuple[int, ...] = (0,)) -> Form:
     """The density that the chosen parts of the model add up to."""
     x, parts = Var(fresh("x", model.symbols)), _parts(model)
-    each = (w if isinstance(law, PointMass) else w * _normalised(law, x) for w, law in (parts[i] for i in chosen))
+    present = (parts[i] for i in chosen)
+    each = (w if isinstance(law, PointMass) else w * normalised_density(law, x, reach) for w, law in present)
     density = add(*map(collected, each))
     return Form(x, separated(logabs(density), x))
 
@@ -102,11 +90,11 @@ def _known_sums(totals: Totals, x: Var) -> dict[Term, Term]:
     return {ONE: totals.n} | (sums if len(sums) == 1 else {})
 
 
-def from_totals(model: Distribution, parameter: Var, totals: Totals) -> Likelihood:
+def from_totals(model: Distribution, parameter: Var, totals: Totals, reach: Reach | None = None) -> Likelihood:
     name = model.math
     if not isinstance(model, Scalar) or parameter.name in variables(model.low, model.high):
         raise InputError(f"a total does not determine the likelihood of {name().text}: pass data=")
-    x, statistics = _form(model)
+    x, statistics = _form(model, reach)
     known = _known_sums(totals, x)
     needed = [s for s, c in statistics.items() if s != ONE and (depends(s, parameter) or depends(c, parameter))]
     if not known.keys() >= set(needed):
@@ -208,12 +196,12 @@ def _check_extremes(model: Distribution, x: Var, statistics: Separated, data: Da
                 raise InputError(f"the density of {model.math().text} is 0 or infinite at the observation {value}")
 
 
-def from_data(model: Distribution, parameter: Var, data: Data) -> Likelihood:
+def from_data(model: Distribution, parameter: Var, data: Data, reach: Reach | None = None) -> Likelihood:
     if not data.values:
         return Likelihood(parameter, {}, ZERO, EVERYWHERE)
     logs = []
     for chosen, group in _groups(model, data).items():
-        x, statistics = _form(model, chosen)
+        x, statistics = _form(model, reach, chosen)
         _check_extremes(model, x, statistics, group)
         logs += [mul(coefficient, summed(statistic, x, group)) for statistic, coefficient in statistics.items()]
     return _likelihood(parameter, logs, _allowed(model, parameter, data))

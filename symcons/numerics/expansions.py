@@ -88,8 +88,9 @@ def exp(germ: Germ) -> Germ:
 def log(germ: Germ) -> Germ:
     (p, r), lead, ratio = germ.factored()
     terms = {CONSTANT: exact_if_possible(arb(lead).log()), LOGARITHM: -fmpq(*p.as_integer_ratio())}
-    if r:
-        terms[0, Fraction(-1, 2)] = -ball(r) * UNIT  # 0 <= log(L) <= sqrt(L)
+    if r:  # 0 <= log(L) - log(start) <= sqrt(L)
+        terms[CONSTANT] -= ball(r) * germ.stretch.start.log()
+        terms[0, Fraction(-1, 2)] = -ball(r) * UNIT
     return germ.stretch.germ(merged(terms, germ.growth)) + (_smooth("log", ratio) if len(ratio.terms) > 1 else 0)
 
 

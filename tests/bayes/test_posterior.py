@@ -14,6 +14,7 @@ from symcons import Estimate, InputError, distribution, mass, posterior
 
 CASES = [json.loads(line) for line in Path(__file__).with_name("posteriors.jsonl").open()]
 COIN = "Bernoulli(p=theta)"
+LOG_SERIES = "Mass(theta^k/k, k, 1, oo)"
 ROUGH_PRIORS = ["Abs(x - 1/2)", "Min(x, 1 - x)", "x^(-1/2)*exp(x)", "-log(x)", "2 + sin(50*x)", "exp(-1/(x*(1 - x)))"]
 
 
@@ -145,6 +146,36 @@ def test_links_and_typed_models():
     assert typed.mean().ball.overlaps(posterior("Exponential(rate=r)", "HalfCauchy(1)", data=[1, 2]).mean().ball)
 
 
+def share_below(log_density, cut, points):
+    """By mpmath's quadrature between the points, of which `cut` is one."""
+    with mpmath.workdps(30):
+        top = log_density(mpmath.mpf(cut))
+        below, above = (
+            mpmath.quad(lambda t: mpmath.exp(log_density(t) - top), side)
+            for side in ([p for p in points if p <= cut], [p for p in points if p >= cut])
+        )
+        return pytest.approx(float(below / (below + above)), rel=1e-12, abs=0)
+
+
+@pytest.mark.parametrize("n", [30, 3000])
+def test_the_log_series_model(n):
+    def log_density(t):
+        return 3 * n // 2 * mpmath.log(t) - n * mpmath.log(-mpmath.log1p(-t))
+
+    law = posterior(LOG_SERIES, "Beta(1, 1)", n=n, total=3 * n // 2)
+    assert float(law.mass(0, 0.5).mid) == share_below(log_density, 0.5, [0, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7, 1])
+
+
+def test_the_scale_of_a_student_model():
+    data = [-3.5, -1.25, -0.75, -0.5, 0.125, 0.25, 0.5, 1, 1.5, 6]
+
+    def log_density(s):
+        return -9 * mpmath.log(s) - s - 2 * sum(mpmath.log1p((x / s) ** 2 / 3) for x in data)
+
+    law = posterior("StudentT(df=3, loc=0, scale=s)", "Gamma(shape=2, rate=1)", data=data)
+    assert float(law.mass(0, 0.5).mid) == share_below(log_density, 0.5, [0, 0.5, 1, 2, 5, mpmath.inf])
+
+
 def test_evidence_and_its_ratio():
     law = posterior(COIN, "Density(7, x, 0, 1)", n=10, total=3)
     assert Fraction(1, 1320) in law.evidence()
@@ -201,6 +232,9 @@ def test_dirichlet_marginals_and_evidence():
         (COIN, "Uniform(0, c)", {"data": [1]}, "needs a value for c"),
         ("Exponential(rate=r)", "Pareto(shape=1, scale=1)", {"n": 5, "total": 0}, "not integrable"),
         ("Weibull(shape=3/2, scale=s)", "HalfCauchy(1)", {"data": [0, 1]}, "0 or infinite at the observation 0"),
+        (LOG_SERIES, "Uniform(0, 2)", {"data": [1]}, "no finite total"),
+        (LOG_SERIES, "Uniform(-1, 1)", {"data": [1]}, "negative at theta = -"),
+        ("Density(exp(-r*x), x, 0, oo)", "Normal(0, sd=1)", {"data": [1]}, "no finite total"),
         ("Bernoulli(0.3)", "Beta(1, 1)", {"data": [1]}, "has no parameter"),
         ("Exponential(rate=r)", "Poisson(3)", {"data": [1]}, "outside the parameter space"),
         ("Binomial(n, 0.5)", "Uniform(0, 9)", {"data": [1]}, "an integer n"),
