@@ -37,8 +37,8 @@ def test_python_examples(page):
 
 @pytest.mark.parametrize("page", pages_with("console"))
 def test_command_examples(page):
-    session = "".join(blocks(page, "console"))
-    for typed, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", session, re.MULTILINE):
+    transcript = "".join(blocks(page, "console"))
+    for typed, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", transcript, re.MULTILINE):
         program, *arguments = shlex.split(typed.replace("\\\n", " "), comments=True)
         done = subprocess.run([sys.executable, *PROGRAMS[program], *arguments], capture_output=True, encoding="utf-8")
         printed = done.stdout + done.stderr

@@ -181,13 +181,3 @@ def _depth(e: float, first: float, bend: float, goal: int) -> int:
             return k + math.ceil(wanted / gain) + 1
         wanted, k = wanted - gain * stride, k + stride
     return 0
-
-
-def beta_tails(a: arb, b: arb, x: arb, goal: int) -> tuple[arb, arb]:
-    """The masses of Beta(a, b) below and above 0 < x < 1, at the caller's precision, to about `goal` bits."""
-    return Pearson(a, b).tail((x, 1 - x), goal).both()
-
-
-def gamma_tails(shape: arb, x: arb, goal: int) -> tuple[arb, arb]:
-    """The masses of Gamma(shape, rate=1) below and above x > 0, at the caller's precision, to about `goal` bits."""
-    return Pearson(shape).tail((x, arb(1)), goal).both()
