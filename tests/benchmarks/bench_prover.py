@@ -68,9 +68,8 @@ def by_z3(statement):
 
 
 def main():
-    lines = (CLAIMS / "literature.txt").read_text().splitlines()[::4] + (CLAIMS / "kinds.txt").read_text().splitlines()[
-        ::10
-    ]
+    literature, kinds = ((CLAIMS / name).read_text().splitlines() for name in ("literature.txt", "kinds.txt"))
+    lines = literature[::4] + kinds[::10]
     rows = [[cell.strip() for cell in f"{line}||".split("|")] for line in lines if not line.startswith("#")]
     peers = {"SymPy": by_sympy} | ({"Z3": by_z3} if find_spec("z3") else {})
     times, replays, ratios = [], [], {peer: [] for peer in peers}

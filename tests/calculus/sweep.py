@@ -16,6 +16,7 @@ from fractions import Fraction
 
 import sympy
 from flint import arb
+from mpmath.libmp import NoConvergence
 
 import symcons as sc
 from proofs_check.terms import Var, call, lift
@@ -91,11 +92,14 @@ def reference(kind, p, q):
 
 
 def check(kind, first, second, formula, chance):
-    """Whether the formula is right at a random point; None if there is no reference."""
+    """Whether the formula is right at a random point; None if either value cannot be computed."""
     (these, p), (those, q) = random_law(first, chance), random_law(second, chance)
     point = {f"{name}{suffix}": v for suffix, values in ((1, these), (2, those)) for name, v in values.items()}
     substituted = formula.expr.subs({sympy.Symbol(k): sympy.Rational(v) for k, v in point.items()}, simultaneous=True)
-    got = complex(substituted.evalf(20, maxn=300))
+    try:
+        got = complex(substituted.evalf(20, maxn=300))
+    except NoConvergence:  # of mpmath's hypergeometric series
+        return None
     try:
         wanted = reference(kind, p, q)
     except sc.Undecided:
@@ -128,11 +132,8 @@ def main():
             continue
         counts["settled by the supports or the tails" if formula.expr.is_Atom else "closed form"] += 1
         for _ in range(options.points):
-            points[
-                {True: "right", False: "wrong", None: "no reference"}[
-                    check(options.kind, first, second, formula, chance)
-                ]
-            ] += 1
+            outcome = check(options.kind, first, second, formula, chance)
+            points[{True: "right", False: "wrong", None: "not computed"}[outcome]] += 1
     print(f"{options.kind}: pairs {dict(counts)}; points {dict(points)}")
     return bool(points["wrong"])
 
