@@ -173,3 +173,11 @@ def test_the_derivation_is_shown_and_typeset(pdflatex):
     assert str(pickle.loads(pickle.dumps(formula))) == str(formula)
     pdflatex(formula.latex(standalone=True))
     pdflatex(sc.kl("Bernoulli(p)", "Bernoulli(q)", timeout=PATIENT).latex(standalone=True))
+
+
+def test_substitution_survives_the_branches_that_do_not_apply():
+    formula = sc.renyi("Gamma(a, rate=b)", "Laplace(m, s)", 2)
+    for m in (-1, 1):
+        point = {sympy.Symbol(name): sympy.Rational(sevenths, 7) for name, sevenths in zip("abms", (27, 16, m, 8))}
+        numeric = sc.renyi("Gamma(27/7, rate=16/7)", f"Laplace({m}/7, 8/7)", 2)
+        assert float(formula.expr.subs(point, simultaneous=True)) == pytest.approx(float(numeric))

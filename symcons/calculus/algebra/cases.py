@@ -226,6 +226,11 @@ def essential(conditions: Sequence[Hypothesis], facts: Facts) -> list[Hypothesis
     return kept
 
 
+def _harmless(value: Expr) -> Expr:
+    """`subs` evaluates every branch, and mpmath recurses without end on `lowergamma` at a negative argument."""
+    return value.replace(sympy.lowergamma, lambda shape, x: gamma(shape) - sympy.uppergamma(shape, x))
+
+
 def piecewise(cases: Sequence[Case], facts: Facts, gaps: bool = False) -> tuple[Expr, Case, list[Any]]:
     """One expression with the main case first; that case; and the conditions that all cases share.
 
@@ -241,5 +246,6 @@ def piecewise(cases: Sequence[Case], facts: Facts, gaps: bool = False) -> tuple[
         regions.setdefault(value, []).append(own)
     *first, last = [*regions, S.NaN] if gaps else regions
     pairs = [(value, Or(*[And(*[relation(*c) for c in own]) for own in regions[value]])) for value in first]
-    expr = Piecewise(*pairs, (last, True), evaluate=False) if pairs else last
+    branches = [(_harmless(value), region) for value, region in (*pairs, (last, True))]
+    expr = Piecewise(*branches, evaluate=False) if pairs else last
     return expr, ordered[0], [relation(*condition) for condition in essential(shared, facts)]
