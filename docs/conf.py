@@ -3,10 +3,10 @@
 import inspect
 import re
 
-import typer
+import click
 
 import symcons
-from symcons.cli import app
+from symcons.cli import COMMANDS, app
 from symcons.testing import assert_matches, laws, strategies
 
 project = "symcons"
@@ -31,9 +31,8 @@ def entries(named: dict[str, object]) -> str:
 
 
 def command_help() -> str:
-    group = typer.main.get_command(app)
-    root = typer.Context(group, info_name="symcons", terminal_width=100)
-    pages = (c.get_help(typer.Context(c, info_name=name, parent=root)) for name, c in group.commands.items())
+    root = click.Context(app, info_name="symcons", terminal_width=100)
+    pages = (click.Context(app.get_command(root, name), root, name).get_help() for name in COMMANDS)
     return "\n\n".join(f"```text\n{page}\n```" for page in pages)
 
 

@@ -2,48 +2,52 @@
 
 import importlib
 import sys
+from typing import NoReturn
 
-import typer
+import click
 
 from symcons.errors import InputError, SymconsError
 
+# Each names a module of this package, and the command in it.
 COMMANDS = (
-    "mass",
-    "check",
-    "analyze",
-    "derive",
-    "posterior",
-    "prove",
-    "threshold",
-    "verify",
-    "rate",
-    "bvm",
-    "sieve",
+    "analyze", "check", "prove", "threshold", "derive", "mass", "posterior", "verify", "rate", "bvm", "sieve",
     "location",
-)  # each names a module of this package, and the function in it
+)  # fmt: skip
+INTERRUPTED = 130
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            ctx.fail(f"no command is called {cmd_name[:40]!r}; choose from {', '.join(COMMANDS)}")
+        return getattr(importlib.import_module(f"{__name__}.{cmd_name}"), cmd_name)
 
 
-@app.callback()
-def symcons() -> None:
+@click.group(cls=Commands, context_settings={"max_content_width": 100})
+@click.version_option(package_name="symcons")
+def app() -> None:
     """Does the posterior find the truth? Bayesian consistency with machine-checked mathematics.
 
     Exit status: 0 done, 1 refuted or invalid, 2 bad input, 3 undecided.
     """
 
 
-for name in COMMANDS:
-    # Unknown options pass as arguments, so that `-oo` and `-log(x) >= 1 - x` can be typed.
-    command = getattr(importlib.import_module(f"{__name__}.{name}"), name)
-    app.command(context_settings={"ignore_unknown_options": True})(command)
-
-
 def main() -> None:
     try:
-        app(prog_name="symcons")
+        app(sys.argv[1:] or ["--help"], prog_name="symcons", standalone_mode=False, windows_expand_args=False)
+    except click.Abort:
+        sys.exit(INTERRUPTED)
+    except click.ClickException as error:
+        _refuse(error.format_message(), 2)
     except (SymconsError, OSError) as error:
-        from symcons.results.rendering import printable
+        _refuse(str(error), 2 if isinstance(error, InputError | OSError) else 3)
 
-        print(f"symcons: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, InputError | OSError) else 3)
+
+def _refuse(message: str, status: int) -> NoReturn:
+    from symcons.results.rendering import printable
+
+    print(f"symcons: {printable(message)}", file=sys.stderr)
+    sys.exit(status)

@@ -1,12 +1,14 @@
 """`symcons analyze`."""
 
+import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
-from symcons.cli.output import Format, FormatOption, StandaloneOption, emit, progress_bar, replacing, write_json
+from symcons.cli import options
+from symcons.cli.output import emit, progress_bar, replacing, write_json
 from symcons.errors import InputError, Undecided
 
 if TYPE_CHECKING:
@@ -14,33 +16,34 @@ if TYPE_CHECKING:
     from symcons.bayes.sample_size.result import SampleSize
 
 
-def _option(name: str, metavar: str, meaning: str) -> Any:
-    return typer.Option(f"--{name}", metavar=metavar, help=meaning, show_default=False)
-
-
+@options.command()
+@click.option("--model", required=True, metavar="LAW", help="A law with free symbols, such as 'Bernoulli(p=theta)'.")
+@click.option("--prior", required=True, metavar="LAW", help="Such as 'Beta(1, 1)', or 'mu ~ LAW; sigma ~ LAW'.")
+@click.option("--eps", required=True, metavar="RADIUS", help="Of the neighbourhood: '0.1', or 'mu=0.5, sigma=0.2'.")
+@click.option("--truth", metavar="LAW", help="The law of the data. It may be left out with --data.")
+@click.option("--alpha", metavar="CHANCE", help="Plan a sample size that fails with this chance at most.")
+@click.option("--delta", metavar="MASS", help="The posterior mass outside that it allows.")
+@options.data()
+@options.column
+@click.option("--test", metavar="M,A,B", help="Your own test: its size, and bounds on its two errors.")
+@options.plot
+@click.option("--seed", default=0, help="Of the simulated sample in the figures.")
+@options.file("--certificates", "Write the argument's certificates here.", "DIR")
 def analyze(
-    model: Annotated[str, _option("model", "LAW", "A law with free symbols, such as 'Bernoulli(p=theta)'.")],
-    prior: Annotated[str, _option("prior", "LAW", "Such as 'Beta(1, 1)', or 'mu ~ LAW; sigma ~ LAW'.")],
-    eps: Annotated[str, _option("eps", "RADIUS", "The neighbourhood's radius: '0.1', or 'mu=0.5, sigma=0.2'.")],
-    truth: Annotated[
-        str | None, _option("truth", "LAW", "The law of the data. It may be left out with --data.")
-    ] = None,
-    alpha: Annotated[
-        str | None, _option("alpha", "CHANCE", "Plan a sample size that fails with this chance at most.")
-    ] = None,
-    delta: Annotated[str | None, _option("delta", "MASS", "The posterior mass outside that it allows.")] = None,
-    data: Annotated[Path | None, _option("data", "FILE", "Observations: CSV, TSV or one a line.")] = None,
-    column: Annotated[str | None, _option("column", "NAME", "The heading, or the position, of their column.")] = None,
-    test: Annotated[
-        str | None, _option("test", "M,A,B", "Your own test: its size, and bounds on its two errors.")
-    ] = None,
-    plot: Annotated[Path | None, _option("plot", "FILE", "Draw the figures, as PNG, PDF or SVG.")] = None,
-    seed: Annotated[int, typer.Option(help="Of the simulated sample in the figures.")] = 0,
-    certificates: Annotated[
-        Path | None, _option("certificates", "DIR", "Write the argument's certificates here.")
-    ] = None,
-    form: FormatOption = Format.TEXT,
-    standalone: StandaloneOption = False,
+    model: str,
+    prior: str,
+    eps: str,
+    truth: str | None,
+    alpha: str | None,
+    delta: str | None,
+    data: Path | None,
+    column: str | None,
+    test: str | None,
+    plot: Path | None,
+    seed: int,
+    certificates: Path | None,
+    form: str,
+    standalone: bool,
 ) -> None:
     """Will the posterior find the truth, how fast, and from which n?"""
     _check_options(truth, alpha, delta, data, column, plot, test or certificates)
@@ -67,7 +70,7 @@ def analyze(
             drawing.savefig(draft)
     emit(report, form, standalone)
     if (analysis and analysis.verdict == "undecided") or any(isinstance(size, Undecided) for size in sizes):
-        raise typer.Exit(3)
+        sys.exit(3)
 
 
 def _check_options(
@@ -123,4 +126,4 @@ def _export(proofs: dict[int, Any], folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for step, certificate in proofs.items():
         write_json(folder / f"analysis-{step:02}.json", certificate)
-    typer.echo(f"Certificates written to {folder}: {len(proofs)}", err=True)
+    click.echo(f"Certificates written to {folder}: {len(proofs)}", err=True)

@@ -1,33 +1,26 @@
 """`symcons bvm`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
-
-from symcons.cli import sample
-from symcons.cli.output import Format, FormatOption, StandaloneOption, emit, replacing
+from symcons.cli import options, sample
+from symcons.cli.output import emit, replacing
 
 
-def bvm(
-    model: sample.ModelOption,
-    prior: sample.PriorOption,
-    n: sample.CountOption = None,
-    total: sample.TotalOption = None,
-    statistic: sample.StatisticOption = "x",
-    data: sample.DataOption = None,
-    column: sample.ColumnOption = None,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw both, as PNG, PDF or SVG.")] = None,
-    form: FormatOption = Format.TEXT,
-    standalone: StandaloneOption = False,
-) -> None:
-    """Bernstein-von Mises: the total variation distance from a posterior to its normal approximation."""
+@options.command()
+@sample.options
+@options.plot
+def bvm(plot: Path | None, form: str, standalone: bool, **source: Any) -> None:
+    """Enclose a posterior's Bernstein-von Mises distance.
+
+    That is its total variation distance from the normal law at the maximum-likelihood estimate.
+    """
     from symcons.bayes.beyond.bernstein_von_mises import normal_approximation
     from symcons.plots.style import check_target
 
     if plot:
         check_target(plot)
-    approximation = normal_approximation(sample.read_posterior(model, prior, n, total, statistic, data, column))
+    approximation = normal_approximation(sample.read_posterior(**source))
     if plot:
         from symcons.plots import beyond
 

@@ -1,10 +1,11 @@
 """`symcons derive`."""
 
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
-import typer
+import click
 
-from symcons.cli.output import Format, FormatOption, GivenOption, IntegerOption, StandaloneOption, emit
+from symcons.cli import options
+from symcons.cli.output import emit
 from symcons.errors import InputError, Undecided
 
 
@@ -38,63 +39,75 @@ QUANTITIES = {
     "tails": Quantity("tail_bounds", "P N T", "lower"),
 }
 FLAGS = {"integers": "integer", "parameters": "parameter"}
-USAGE = "; ".join(f"{name} {quantity.operands}" for name, quantity in QUANTITIES.items())
+USAGE = "\n".join(f"  {name} {quantity.operands}" for name, quantity in QUANTITIES.items())
 
 
+@options.command(epilog=f"\b\nQuantities:\n{USAGE}")
+@click.argument("quantity")
+@click.argument("operands", nargs=-1)
+@click.option("--order", metavar="ORDER", help="Of renyi: a number or a symbol.")
+@click.option(
+    "--at", multiple=True, metavar="NAME=VALUE", help="Evaluate there. Repeatable. With alpha, invert a bound."
+)
+@click.option("--parameter", multiple=True, metavar="NAME", help="A model's parameter.")
+@click.option("--lower", is_flag=True, help="Bound the lower tail.")
+@options.given
+@options.integer
+@click.option("--timeout", type=float, metavar="SECONDS", help="The time allowed; 10 by default.")
 def derive(
-    quantity: Annotated[str, typer.Argument(help=f"With its operands, one of: {USAGE}.")],
-    operands: Annotated[list[str] | None, typer.Argument(help="Such as 'Normal(m, sd=s)'.")] = None,
-    order: Annotated[str | None, typer.Option("--order", help="The order of renyi: a number or a symbol.")] = None,
-    at: Annotated[
-        list[str] | None,
-        typer.Option("--at", help="Evaluate where NAME=VALUE. Repeatable. With alpha, invert a bound."),
-    ] = None,
-    parameter: Annotated[list[str] | None, typer.Option("--parameter", help="A model's parameter.")] = None,
-    lower: Annotated[bool, typer.Option("--lower", help="Bound the lower tail.")] = False,
-    given: GivenOption = None,
-    integer: IntegerOption = None,
-    timeout: Annotated[float | None, typer.Option("--timeout", help="Seconds allowed; 10 by default.")] = None,
-    form: FormatOption = Format.TEXT,
-    standalone: StandaloneOption = False,
+    quantity: str,
+    operands: tuple[str, ...],
+    order: str | None,
+    at: tuple[str, ...],
+    parameter: tuple[str, ...],
+    lower: bool,
+    given: tuple[str, ...],
+    integer: tuple[str, ...],
+    timeout: float | None,
+    form: str,
+    standalone: bool,
 ) -> None:
-    """A closed form from the densities: a divergence, a moment, the likelihood's shape or a tail bound."""
+    """Derive a divergence, a moment or a tail bound.
+
+    Each QUANTITY is listed below with its OPERANDS. P, Q and MODEL are laws, such as 'Normal(m, sd=s)'.
+    """
     import symcons
 
     name = quantity.lower().replace("_", "-")
     if name not in QUANTITIES:
         raise InputError(f"unknown quantity {quantity[:40]!r}; choose from {', '.join(QUANTITIES)}")
     chosen = QUANTITIES[name]
-    options = {"order": order, "at": at, "lower": lower, "given": given, "integers": integer, "timeout": timeout}
-    options |= {"parameters": parameter} if "parameters" in chosen.options else {"parameter": _single(parameter)}
-    options = {key: value for key, value in options.items() if value is not None and value is not False}
-    _check_usage(name, operands or [], options)
-    options.pop("at", None)
-    result = getattr(symcons, chosen.function)(*(operands or []), **options)
+    asked = {"order": order, "at": at, "lower": lower, "given": given, "integers": integer, "timeout": timeout}
+    asked |= {"parameters": parameter} if "parameters" in chosen.options else {"parameter": _single(parameter)}
+    asked = {key: value for key, value in asked.items() if value not in (None, ()) and value is not False}
+    _check_usage(name, operands, asked)
+    asked.pop("at", None)
+    result = getattr(symcons, chosen.function)(*operands, **asked)
     if result is None:
         raise Undecided("the model was not recognised as a one-parameter exponential family")
     emit(_evaluated(result, at) if at else result, form, standalone)
 
 
-def _single(names: list[str] | None) -> str | None:
-    if names and len(names) > 1:
+def _single(names: tuple[str, ...]) -> str | None:
+    if len(names) > 1:
         raise InputError("--parameter can be repeated only for fisher")
     return names[0] if names else None
 
 
-def _check_usage(name: str, operands: list[str], options: dict[str, Any]) -> None:
+def _check_usage(name: str, operands: tuple[str, ...], asked: dict[str, Any]) -> None:
     chosen = QUANTITIES[name]
     if stray := [word for word in operands if word.startswith("--")]:
         raise InputError(f"unknown option {stray[0][:40]}")
     wanted = chosen.operands.split()
     if not sum("[" not in word for word in wanted) <= len(operands) <= len(wanted):
         raise InputError(f"{name} takes {chosen.operands}, but got {len(operands)} operand(s); quote each one")
-    if extra := [key for key in options if key not in chosen.options.split()]:
+    if extra := [key for key in asked if key not in chosen.options.split()]:
         raise InputError(f"{name} does not take --{FLAGS.get(extra[0], extra[0])}")
-    if "order" in chosen.options and "order" not in options:
+    if "order" in chosen.options and "order" not in asked:
         raise InputError(f"{name} needs --order, such as --order 1/2 or --order alpha")
 
 
-def _evaluated(formula: Any, assignments: list[str]) -> Any:
+def _evaluated(formula: Any, assignments: tuple[str, ...]) -> Any:
     """The formula at a point. A tail bound that is given alpha, and one of n and t, is solved for the other."""
     from symcons.calculus.tail_bound import TailBound
 

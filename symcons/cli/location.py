@@ -1,25 +1,33 @@
 """`symcons location`."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from symcons.cli.output import Format, FormatOption, StandaloneOption, emit, replacing
+from symcons.cli import options
+from symcons.cli.output import emit, replacing
 
 
+@options.command()
+@options.data(required=True)
+@options.column
+@click.option("--base", required=True, metavar="LAW", help="The errors' base law, such as 'Cauchy(0, 1)'.")
+@click.option("--prior", required=True, metavar="LAW", help="The location's prior.")
+@click.option("--concentration", default="1", metavar="M", help="Of the Dirichlet process.")
+@click.option("--symmetrised", is_flag=True, help="Give each error a random sign.")
+@options.plot
 def location(
-    data: Annotated[Path, typer.Option(metavar="FILE", help="Observations: CSV, TSV or one a line.")],
-    base: Annotated[str, typer.Option(metavar="LAW", help="The errors' base law, such as 'Cauchy(0, 1)'.")],
-    prior: Annotated[str, typer.Option(metavar="LAW", help="The location's prior.")],
-    concentration: Annotated[str, typer.Option(metavar="M", help="Of the Dirichlet process.")] = "1",
-    symmetrised: Annotated[bool, typer.Option("--symmetrised", help="Give each error a random sign.")] = False,
-    column: Annotated[str | None, typer.Option(metavar="NAME", help="The heading or position of the column.")] = None,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw it, as PNG, PDF or SVG.")] = None,
-    form: FormatOption = Format.TEXT,
-    standalone: StandaloneOption = False,
+    data: Path,
+    column: str | None,
+    base: str,
+    prior: str,
+    concentration: str,
+    symmetrised: bool,
+    plot: Path | None,
+    form: str,
+    standalone: bool,
 ) -> None:
-    """The posterior of a location, with a Dirichlet process prior on the law of the errors."""
+    """Find a location's posterior under Dirichlet process errors."""
     from symcons.bayes.beyond.location import location_posterior
     from symcons.bayes.data.table import read_column
     from symcons.plots.style import check_target

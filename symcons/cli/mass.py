@@ -1,27 +1,25 @@
 """`symcons mass`."""
 
-from typing import Annotated
+import click
 
-import typer
-
-from symcons.cli.output import Format, FormatOption, StandaloneOption, emit
-
-DigitsOption = Annotated[int, typer.Option("--digits", help="How many significant digits to certify.")]
-OutsideOption = Annotated[bool, typer.Option("--outside", help="The mass outside the interval instead.")]
-EngineOption = Annotated[str, typer.Option("--engine", help="'arb' certifies; 'mpmath' gives an estimate.")]
+from symcons.cli import options
+from symcons.cli.output import emit
 
 
+@options.command()
+@click.argument("distribution")
+@click.argument("low")
+@click.argument("high")
+@options.digits(30)
+@click.option("--outside", is_flag=True, help="The mass outside the interval instead.")
+@click.option("--engine", default="arb", metavar="NAME", help="'arb' certifies; 'mpmath' gives an estimate.")
 def mass(
-    distribution: Annotated[str, typer.Argument(help="Such as 'Beta(301, 701)'.")],
-    low: Annotated[str, typer.Argument(help="A number, or -oo.")],
-    high: Annotated[str, typer.Argument(help="A number, or oo.")],
-    digits: DigitsOption = 30,
-    outside: OutsideOption = False,
-    engine: EngineOption = "arb",
-    form: FormatOption = Format.TEXT,
-    standalone: StandaloneOption = False,
+    distribution: str, low: str, high: str, digits: int, outside: bool, engine: str, form: str, standalone: bool
 ) -> None:
-    """The probability of LOW <= X <= HIGH. Every printed digit is certain."""
+    """Enclose the probability of LOW <= X <= HIGH.
+
+    DISTRIBUTION is a law, such as 'Beta(301, 701)'. An end may be -oo or oo. Every printed digit is certain.
+    """
     from symcons.numerics import masses
 
     emit(masses.mass(distribution, low, high, digits, engine, outside), form, standalone)

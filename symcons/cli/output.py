@@ -1,13 +1,10 @@
-"""The options and the output that all subcommands share."""
+"""The output that all subcommands share."""
 
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from symcons.errors import InputError
 
@@ -15,27 +12,11 @@ if TYPE_CHECKING:
     from symcons.results.base import Result
 
 
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-    LATEX = "latex"
-
-
-FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the result.")]
-StandaloneOption = Annotated[bool, typer.Option("--standalone", help="Print a whole LaTeX document.")]
-GivenOption = Annotated[
-    list[str] | None, typer.Option("--given", help="A hypothesis, such as '0 < p < 1'. Repeatable.")
-]
-IntegerOption = Annotated[
-    list[str] | None, typer.Option("--integer", help="A variable that is an integer. Repeatable.")
-]
-
-
 def emit(result: "Result", form: str, standalone: bool) -> None:
-    if form == Format.JSON:
+    if form == "json":
         print(json.dumps(result.to_json(), indent=2))
     else:
-        print(result.latex(standalone) if form == Format.LATEX or standalone else result)
+        print(result.latex(standalone) if form == "latex" or standalone else result)
 
 
 @contextmanager

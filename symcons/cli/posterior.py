@@ -1,28 +1,20 @@
 """`symcons posterior`."""
 
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
-from symcons.cli import sample
-from symcons.cli.output import Format, FormatOption, StandaloneOption, emit
+from symcons.cli import options, sample
+from symcons.cli.output import emit
 
 
-def posterior(
-    model: sample.ModelOption,
-    prior: sample.PriorOption,
-    n: sample.CountOption = None,
-    total: sample.TotalOption = None,
-    statistic: sample.StatisticOption = "x",
-    data: sample.DataOption = None,
-    column: sample.ColumnOption = None,
-    level: Annotated[str, typer.Option(help="Of the credible interval.")] = "0.95",
-    digits: Annotated[int, typer.Option(help="How many significant digits to certify.")] = 10,
-    form: FormatOption = Format.TEXT,
-    standalone: StandaloneOption = False,
-) -> None:
-    """The posterior, with its mean, variance, median and a credible interval."""
+@options.command()
+@sample.options
+@click.option("--level", default="0.95", metavar="MASS", help="Of the credible interval.")
+@options.digits(10)
+def posterior(level: str, digits: int, form: str, standalone: bool, **source: Any) -> None:
+    """Find a posterior, its moments and a credible interval."""
     from symcons.bayes.posterior_summary import Summary
 
-    law = sample.read_posterior(model, prior, n, total, statistic, data, column)
+    law = sample.read_posterior(**source)
     emit(Summary(law, level, digits), form, standalone)

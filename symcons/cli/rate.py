@@ -1,23 +1,22 @@
 """`symcons rate`."""
 
-from typing import Annotated
+import sys
 
-import typer
+import click
 
-from symcons.cli.output import Format, FormatOption, GivenOption, StandaloneOption, emit
+from symcons.cli import options
+from symcons.cli.output import emit
 
 
-def rate(
-    entropy: Annotated[str, typer.Option(help="The log covering number at radius eps, such as 'eps^(-1/beta)'.")],
-    prior_mass: Annotated[str, typer.Option(help="A lower bound on the prior mass within eps, such as 'eps^d'.")],
-    given: GivenOption = None,
-    check: Annotated[str | None, typer.Option("--check", "--rate", help="A rate in n to check.")] = None,
-    form: FormatOption = Format.TEXT,
-    standalone: StandaloneOption = False,
-) -> None:
-    """Solve the entropy and prior mass conditions for the posterior's contraction rate."""
+@options.command()
+@click.option("--entropy", required=True, metavar="FORMULA", help="The log covering number, such as 'eps^(-1/beta)'.")
+@click.option("--prior-mass", required=True, metavar="FORMULA", help="A lower bound within eps, such as 'eps^d'.")
+@options.given
+@click.option("--check", "--rate", metavar="FORMULA", help="A rate in n to check.")
+def rate(entropy: str, prior_mass: str, given: tuple[str, ...], check: str | None, form: str, standalone: bool) -> None:
+    """Find a contraction rate from entropy and prior mass bounds."""
     from symcons.bayes.beyond.contraction import contraction_rate
 
-    result = contraction_rate(entropy, prior_mass, given or (), check)
+    result = contraction_rate(entropy, prior_mass, given, check)
     emit(result, form, standalone)
-    raise typer.Exit({True: 0, False: 1, None: 3}[result.meets])
+    sys.exit({True: 0, False: 1, None: 3}[result.meets])

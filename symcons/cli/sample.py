@@ -1,20 +1,31 @@
 """The options that say what a posterior comes from."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
+
+from symcons.cli import options as shared
 
 if TYPE_CHECKING:
     from symcons.bayes.posterior import Posterior
 
-ModelOption = Annotated[str, typer.Option(metavar="LAW", help="With one free symbol, such as 'Poisson(rate=theta)'.")]
-PriorOption = Annotated[str, typer.Option(metavar="LAW", help="Such as 'Gamma(shape=2, rate=1)'.")]
-CountOption = Annotated[str | None, typer.Option("--n", metavar="COUNT", help="The number of observations.")]
-TotalOption = Annotated[str | None, typer.Option(metavar="SUM", help="Their sum, or the sum of --statistic.")]
-StatisticOption = Annotated[str, typer.Option(metavar="FORMULA", help="What --total sums, as a formula in x.")]
-DataOption = Annotated[Path | None, typer.Option(metavar="FILE", help="The observations: CSV, TSV or one a line.")]
-ColumnOption = Annotated[str | None, typer.Option(metavar="NAME", help="The heading or position of their column.")]
+OPTIONS = (
+    click.option("--model", required=True, metavar="LAW", help="With one free symbol, such as 'Poisson(rate=theta)'."),
+    click.option("--prior", required=True, metavar="LAW", help="Such as 'Gamma(shape=2, rate=1)'."),
+    click.option("--n", metavar="COUNT", help="The number of observations."),
+    click.option("--total", metavar="SUM", help="Their sum, or the sum of --statistic."),
+    click.option("--statistic", default="x", metavar="FORMULA", help="What --total sums, as a formula in x."),
+    shared.data(),
+    shared.column,
+)
+
+
+def options(command: Any) -> Any:
+    """Their values arrive as the keywords of `read_posterior`."""
+    for option in reversed(OPTIONS):
+        command = option(command)
+    return command
 
 
 def read_posterior(

@@ -1,24 +1,25 @@
 """`symcons sieve`."""
 
-from typing import Annotated
+import sys
 
-import typer
+import click
 
-from symcons.cli.output import Format, FormatOption, GivenOption, StandaloneOption, emit
+from symcons.cli import options
+from symcons.cli.output import emit
 
 
+@options.command()
+@click.option("--entropy", required=True, metavar="FORMULA", help="The n-th sieve's log covering number, in n and eps.")
+@click.option("--remainder", required=True, metavar="FORMULA", help="A bound on the prior mass outside it, in n.")
+@click.option("--eps", required=True, metavar="RADIUS", help="Of the neighbourhood.")
+@click.option("--metric", default="hellinger", metavar="NAME", help="hellinger or l1.")
+@options.given
 def sieve(
-    entropy: Annotated[str, typer.Option(help="The n-th sieve's log covering number, in n and eps.")],
-    remainder: Annotated[str, typer.Option(help="A bound on the prior mass outside it, in n.")],
-    eps: Annotated[str, typer.Option(metavar="RADIUS", help="The neighbourhood's radius.")],
-    metric: Annotated[str, typer.Option(help="hellinger or l1.")] = "hellinger",
-    given: GivenOption = None,
-    form: FormatOption = Format.TEXT,
-    standalone: StandaloneOption = False,
+    entropy: str, remainder: str, eps: str, metric: str, given: tuple[str, ...], form: str, standalone: bool
 ) -> None:
     """Check the sieve conditions for Hellinger or L1 consistency."""
     from symcons.bayes.beyond.sieves import sieve_conditions
 
-    result = sieve_conditions(entropy, remainder, eps, metric, given or ())
+    result = sieve_conditions(entropy, remainder, eps, metric, given)
     emit(result, form, standalone)
-    raise typer.Exit({"refuted": 1, "unknown": 3}.get(result.status, 0))
+    sys.exit({"refuted": 1, "unknown": 3}.get(result.status, 0))

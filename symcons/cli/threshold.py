@@ -1,23 +1,32 @@
 """`symcons threshold`."""
 
-from typing import Annotated
+import click
 
-import typer
+from symcons.cli import options
+from symcons.cli.output import emit
 
-from symcons.cli.output import Format, FormatOption, GivenOption, IntegerOption, StandaloneOption, emit
 
-
+@options.command()
+@click.argument("claim")
+@click.argument("parameter", required=False)
+@options.given
+@options.integer
+@options.digits(6)
+@options.timeout(60)
 def threshold(
-    claim: Annotated[str, typer.Argument(help="A claim with a parameter, such as 'cosh(x) <= exp(c*x^2)'.")],
-    parameter: Annotated[str | None, typer.Argument(help="Its name, unless it is the only variable.")] = None,
-    given: GivenOption = None,
-    integer: IntegerOption = None,
-    digits: Annotated[int, typer.Option(help="Significant digits of the answer.")] = 6,
-    timeout: Annotated[float, typer.Option(help="Seconds to search for.")] = 60,
-    form: FormatOption = Format.TEXT,
-    standalone: StandaloneOption = False,
+    claim: str,
+    parameter: str | None,
+    given: tuple[str, ...],
+    integer: tuple[str, ...],
+    digits: int,
+    timeout: float,
+    form: str,
+    standalone: bool,
 ) -> None:
-    """Find the sharp constant of a claim, or the point from which it holds."""
+    """Find a claim's sharp constant, or where it starts to hold.
+
+    CLAIM is a relation such as 'cosh(x) <= exp(c*x^2)'. Name its PARAMETER unless that is the only variable.
+    """
     from symcons.prover import thresholds
 
-    emit(thresholds.threshold(claim, parameter, given or (), integer or (), digits, timeout), form, standalone)
+    emit(thresholds.threshold(claim, parameter, given, integer, digits, timeout), form, standalone)

@@ -1,25 +1,25 @@
 """`symcons verify`."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from symcons.cli.output import Format, FormatOption, StandaloneOption, emit, write_json
+from symcons.cli import options
+from symcons.cli.output import emit, write_json
 
 
-def verify(
-    names: Annotated[list[str] | None, typer.Argument(help="Such as lemma-1 or theorem-2. All by default.")] = None,
-    certificates: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write each proved step's certificate to this folder.")
-    ] = None,
-    form: FormatOption = Format.TEXT,
-    standalone: StandaloneOption = False,
-) -> None:
-    """Check the built-in derivations, step by step."""
+@options.command()
+@click.argument("names", nargs=-1)
+@options.file("--certificates", "Write each proved step's certificate to this folder.", "DIR")
+def verify(names: tuple[str, ...], certificates: Path | None, form: str, standalone: bool) -> None:
+    """Check the built-in derivations, step by step.
+
+    NAMES are such as lemma-1 or theorem-2. All are checked by default.
+    """
     from symcons.theory import catalogue
 
-    verification = catalogue.verify(names or [])
+    verification = catalogue.verify(list(names))
     if certificates:
         certificates.mkdir(parents=True, exist_ok=True)
         for derivation in verification.derivations:
@@ -27,4 +27,4 @@ def verify(
                 write_json(certificates / f"{derivation.name}-{number:02}.json", certificate)
     emit(verification, form, standalone)
     statuses = {derivation.status for derivation in verification.derivations}
-    raise typer.Exit(1 if "refuted" in statuses else 3 if "unknown" in statuses else 0)
+    sys.exit(1 if "refuted" in statuses else 3 if "unknown" in statuses else 0)

@@ -56,8 +56,23 @@ def test_bad_input_gets_one_line(cli, command):
 )
 def test_the_start_is_light(cli, arguments, unwanted):
     imported = cli(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr.split()
-    assert "typer" in imported
+    assert "click" in imported
     assert unwanted not in imported
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["analyse"], "choose from analyze"),
+        (["mass", "Beta(1, 1)", "0"], "HIGH"),
+        (["mass", "Beta(1, 1)", "0", "1", "--digits", "many"], "--digits"),
+        (["prove", "x > 0", "--giveen", "x > 1"], "--giveen"),
+    ],
+)
+def test_a_mistyped_command_gets_one_line(cli, arguments, cause):
+    done = cli(*arguments)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert cause in done.stderr
 
 
 def test_an_interrupted_write_leaves_the_old_file(tmp_path):
