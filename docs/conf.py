@@ -43,7 +43,7 @@ def derivation(name: str) -> str:
 public = {name: getattr(symcons, name) for name in symcons.__all__}
 checks = {name: value for name, value in vars(laws).items() if inspect.isfunction(value)}
 myst_substitutions = {
-    "functions": entries({name: value for name, value in public.items() if not inspect.isclass(value)}),
+    "functions": entries({name: value for name, value in public.items() if inspect.isroutine(value)}),
     "classes": entries({name: value for name, value in public.items() if inspect.isclass(value)}),
     "strategies": entries({name: getattr(strategies, name) for name in strategies.__all__}),
     "laws": entries(checks | {"assert_matches": assert_matches}),

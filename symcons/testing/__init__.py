@@ -1,12 +1,6 @@
 """Hypothesis strategies, the theory's laws as reusable checks, and `assert_matches`."""
 
-import importlib
+import lazy_loader
 
-
-def __getattr__(name: str) -> object:
-    # pytest imports this package at every start, for the plugin, so nothing heavy loads before it is used.
-    if name in ("strategies", "laws"):
-        return importlib.import_module(f"{__name__}.{name}")
-    if name == "assert_matches":
-        return importlib.import_module(f"{__name__}.matching").assert_matches
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+# pytest imports this package at every start, for the plugin, so nothing heavy loads before it is used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

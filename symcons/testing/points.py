@@ -6,8 +6,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from hypothesis import assume
-from hypothesis import strategies as st
+from hypothesis import assume, strategies as st
 
 from proofs_check.balls import ball, enclose, precision
 from proofs_check.terms import Num, Relation, substitute, variables

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from hypothesis import assume
-from hypothesis import strategies as st
+from hypothesis import assume, strategies as st
 
 from proofs_check.terms import Num, Var, variables
+from symcons.bayes.beyond.inputs import only_parameter
 from symcons.distributions.building import build
 from symcons.distributions.families import FAMILIES
 from symcons.distributions.laws import Distribution, Mixture, Named, PointMass
@@ -70,16 +70,10 @@ def models(draw: st.DrawFn, families: Any = (), *, scale: float = 10) -> Distrib
     return Named(law.family, {**law.parameters, draw(st.sampled_from(free)): THETA})
 
 
-def _parameter(model: Distribution) -> str:
-    if len(model.symbols) != 1:
-        raise InputError(f"{model.math().text} must have exactly one free symbol")
-    return min(model.symbols)
-
-
 def priors(model: Any, *, scale: float = 100) -> st.SearchStrategy[Distribution]:
     """Priors for a one-parameter model: smooth ones, uniform pieces, and mixtures of these with gaps and atoms."""
     law = distribution(model)
-    name = _parameter(law)
+    name = only_parameter(law)
     low, high = linear_range(name, law.constraints, {})
     values = numbers(low, high, scale=scale).filter(lambda x: holds(law.constraints, {name: x}))
     pieces = st.lists(values, min_size=2, max_size=2, unique=True).map(
@@ -106,7 +100,7 @@ def samples(law: Any, min_size: int = 1, max_size: int = 20) -> st.SearchStrateg
 def experiments(draw: st.DrawFn, model: Any = None, prior: Any = None, truth: Any = None) -> Experiment:
     """Finite experiments for the laws of Lemma 1 and Theorem 2. What is not given is drawn, with the radius and n."""
     model = distribution(model or draw(st.sampled_from(TEXTBOOK_MODELS)))
-    name = _parameter(model)
+    name = only_parameter(model)
     prior = prior or draw(priors(model, scale=10))
     of_the_prior = st.integers(1, 9).map(lambda k: rounded_quantile(distribution(prior), Fraction(k, 10)))
     anywhere = points(model.constraints, names=name, scale=10).map(lambda point: point[name])

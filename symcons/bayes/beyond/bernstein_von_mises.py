@@ -7,7 +7,7 @@ import sympy
 from flint import arb
 
 from proofs_check.terms import Relation, Var, lift, substitute, variables
-from symcons.bayes.beyond.inputs import about_symbols, parameter_of, relations
+from symcons.bayes.beyond.inputs import about_symbols, only_parameter, relations
 from symcons.bayes.beyond.maximum_likelihood import MaximumLikelihood
 from symcons.bayes.beyond.total_variation import Comparison
 from symcons.bayes.posterior import Posterior
@@ -103,7 +103,7 @@ def bernstein_von_mises_constant(model: Any, prior: Any, at: Any, given: Any = (
     """
     model, prior, point = distribution(model), distribution(prior), as_term(at)
     _check_regular(model, prior)
-    name = parameter_of(model)
+    name = only_parameter(model)
     if (family := exponential_family(model)) is None:
         raise Undecided(f"the constant is derived for exponential families, and {model.math().text} is not one")
     hypotheses = about_symbols(*prior.constraints, *relations(given))

@@ -17,7 +17,7 @@ from symcons.bayes.beyond.inputs import (
     exact,
     numeric_law,
     observations,
-    parameter_of,
+    only_parameter,
     scalar_law,
     whole,
 )
@@ -56,7 +56,7 @@ class CountablePrior:
         self.rest = None if rest is None else numeric_law(rest)
         if self.rest and any(part.kind is Kind.DENSITY for part in measure_of(self.rest).parts):
             raise InputError(f"the remaining law must be on the integers, and {self.rest.math().text} is not")
-        self.index, self.bits, self.light = parameter_of(self.model), bits, light
+        self.index, self.bits, self.light = only_parameter(self.model), bits, light
         require_numeric(self.weights)
         if self.weights.low == -INFINITY:
             raise InputError("the index must start somewhere; number the laws from 0 or 1")

@@ -14,8 +14,7 @@ from symcons.distributions.reading import distribution
 from symcons.errors import InputError
 from symcons.notation.reading import INFINITY, as_rational, as_term
 from symcons.notation.text import show
-from symcons.notation.typesetting import Math
-from symcons.notation.typesetting import math as typeset
+from symcons.notation.typesetting import Math, math as typeset
 from symcons.numerics.integrals import signed_total
 from symcons.numerics.masses import require_numeric
 from symcons.numerics.measures import measure_of
@@ -64,7 +63,7 @@ def scalar_law(value: Any, role: str, discrete: bool) -> Scalar:
     return law
 
 
-def parameter_of(model: Distribution) -> str:
+def only_parameter(model: Distribution) -> str:
     if len(model.symbols) != 1:
         found = ", ".join(sorted(model.symbols)) or "none"
         raise InputError(f"the model needs exactly one free parameter, and {model.math().text} has {found}")

@@ -9,7 +9,7 @@ from flint import arb
 from proofs_check.balls import ball, precision
 from proofs_check.terms import App, Num, Term, call, substitute
 from symcons.bayes.attempts import BITS as SEARCH_BITS
-from symcons.bayes.beyond.inputs import as_data, decimal, numeric_law, observations, parameter_of, whole
+from symcons.bayes.beyond.inputs import as_data, decimal, numeric_law, observations, only_parameter, whole
 from symcons.bayes.projection.landscape import Landscape
 from symcons.bayes.projection.points import Point
 from symcons.distributions.laws import Distribution, Scalar
@@ -98,7 +98,7 @@ def projection_test(model: Any, prior: Any, truth: Any, against: Any) -> Project
     family, law, other = distribution(model), numeric_law(truth), as_rational(against, "against")
     if not isinstance(family, Scalar):
         raise InputError(f"the model must have one formula for its density, and {family.math().text} has not")
-    name = parameter_of(family)
+    name = only_parameter(family)
     rival = distribution(family.at({name: Num(other)}).math().text)  # reading it back checks the parameter
     assert isinstance(rival, Scalar)
     point = _projection(family, numeric_law(prior), law)
