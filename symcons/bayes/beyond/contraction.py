@@ -54,9 +54,18 @@ class ContractionRate(Formula):
         return {each.name: plain(constant(self.problem, each, self._multiples)) for each in conditions}
 
     @cached_property
+    def _attempt(self) -> tuple[Derivation | None, int | None]:
+        return rate_proof(self.problem, self._multiples, self.timeout) if self.meets else (None, None)
+
+    @property
     def proof(self) -> Derivation | None:
         """The attempt to prove both conditions, made when first asked for. None for a rate that is not slow enough."""
-        return rate_proof(self.problem, self._multiples, self.timeout) if self.meets else None
+        return self._attempt[0]
+
+    @property
+    def start(self) -> int | None:
+        """A power of ten from which on both conditions are proved. None where the proof cites limits instead."""
+        return self._attempt[1] if self.proved else None
 
     @property
     def proved(self) -> bool:
@@ -103,6 +112,8 @@ class ContractionRate(Formula):
             return [paragraph(*subject, " is of smaller order, so no constants make it meet them.", lead="Too fast.")]
         entropy, mass = (value * sympy.Symbol("n") * sympy.Symbol("eps_n") ** 2 for value in self.constants.values())
         claim = [*subject, " holds the entropy to ", entropy, " and the prior mass above ", sympy.exp(-mass)]
+        if self.start:
+            return [paragraph(*claim, ", whenever ", self.proof.steps[0].links[0], ".", lead="Proved.")]
         if self.proved:
             return [paragraph(*claim, ", for all large `n`. Only limits are cited in the proof below.", lead="Proved.")]
         missed = next(step for step in self.proof.steps if step.status in (Status.UNKNOWN, Status.REFUTED))
@@ -124,6 +135,7 @@ class ContractionRate(Formula):
             "meets": self.meets,
             "constants": {name: math(value).text for name, value in self.constants.items()},
             "proved": self.proved,
+            "start": self.start,
             "proof": self.proof and self.proof.to_json(),
         }
 

@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import pairwise
 from typing import Any
 
 import sympy
-from flint import arb
 
-from proofs_check.balls import enclose, precision
-from proofs_check.terms import Num, Relation, Term, Var, call, substitute, variables
+from proofs_check.terms import Num, Relation, Term, call, substitute, variables
 from symcons.bayes.beyond.growth import Growth, Monomial, minus_log
 from symcons.bayes.beyond.inputs import decimal, positive
+from symcons.bayes.beyond.onset import N, beyond, first_power
 from symcons.bayes.beyond.rate_problem import bound_term, parameter_hypotheses, positive_form
 from symcons.errors import InputError
 from symcons.notation.reading import as_term
@@ -26,9 +24,8 @@ from symcons.results.verdict import Verdict
 
 # One ball's test has errors exp(-n*eps^2/divisor): by Le Cam and Birgé, and by Hoeffding on the set where p > p0.
 DIVISORS = {"hellinger": 8, "l1": 32}
-POWERS = (*range(13), 15, 20, 30, 50, 100, 300, 1000)  # of ten, tried as the first n
 LARGE = 3  # a counterexample beyond this power of ten confirms what the orders say
-N, LINEAR = Var("n"), Monomial.scale(1)
+LINEAR = Monomial.scale(1)
 
 
 @dataclass(frozen=True)
@@ -78,7 +75,7 @@ class SieveConditions(Result):
 
     def blocks(self) -> list[Block]:
         rows = [
-            [each.name, math(each.claim), math(_beyond(each.power)) if each.start else "large n", str(each.status)]
+            [each.name, math(each.claim), math(beyond(each.power)) if each.start else "large n", str(each.status)]
             for each in self.conditions
         ]
         return [self._answer(), Table(["condition", "claim", "for", "status"], rows)]
@@ -161,22 +158,10 @@ def _decay(rate: Any) -> Term:
     return call("exp", from_sympy(-rate * sympy.Symbol("n")))
 
 
-def _beyond(power: int) -> Relation:
-    return Relation(N, ">=", as_term(f"1e{power}" if power > 4 else 10**power))
-
-
 def _eventually(name: str, claim: Relation, holds: bool | None, given: list[Relation], timeout: float) -> Eventually:
     """With parameters, any one start may be too early for some of their values, so one is tried."""
     if holds is False:
-        return Eventually(name, claim, holds, LARGE, refute(claim, [*given, _beyond(LARGE)], timeout=timeout))
+        return Eventually(name, claim, holds, LARGE, refute(claim, [*given, beyond(LARGE)], timeout=timeout))
     symbolic = variables(claim.left, claim.right) - {N.name}
-    power = (
-        0 if symbolic else max((later for power, later in pairwise(POWERS) if not _is_true(claim, power)), default=0)
-    )
-    return Eventually(name, claim, holds, power, prove(claim, [*given, _beyond(power)], timeout=timeout))
-
-
-def _is_true(claim: Relation, power: int) -> bool:
-    with precision(4 * power + 64):
-        left, right = (enclose(side, {N.name: arb(10) ** power}) for side in (claim.left, claim.right))
-        return bool(left <= right)
+    power = 0 if symbolic else first_power(claim)
+    return Eventually(name, claim, holds, power, prove(claim, [*given, beyond(power)], timeout=timeout))

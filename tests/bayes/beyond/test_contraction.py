@@ -40,8 +40,15 @@ def test_known_rates_are_found_and_proved(entropy, mass, hypotheses, rate, bindi
         proofs_check.check(certificate)
     point = {"n": sympy.Float(10, 30) ** 400, "a": 2, "b": 1, "d": 3, "s": 2, "K": 5}
     point["eps"] = result.expr.subs(point)
-    (limits,) = (step for step in result.proof.steps if step.status == "cited")
-    assert all(to_sympy(link).subs(point) for link in limits.links)
+    limits = [link for step in result.proof.steps if step.status == "cited" for link in step.links]
+    assert bool(limits) == bool(result.conditions) == (result.start is None)
+    assert all(to_sympy(link).subs(point) for link in limits)
+
+
+def test_without_parameters_the_conditions_hold_from_a_stated_n():
+    result = sc.contraction_rate("eps^-2", "exp(-100/eps)")  # 100/eps <= n*eps^2 needs n^(1/4) >= 100
+    assert (result.start, result.proof.status, result.to_json()["start"]) == (10**8, "proved", 10**8)
+    assert "whenever n >= 1e8" in " ".join(str(result).split())
 
 
 def test_open_parameters_give_the_slower_of_two_rates():
