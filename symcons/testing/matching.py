@@ -40,6 +40,8 @@ def assert_matches(
     __tracebackhide__ = True
     if not isinstance(formula, Formula):
         formula = Formula(formula if is_sympy(formula) else to_sympy(as_term(formula)))
+    if formula.expr.is_Matrix:
+        raise InputError("a matrix has no single value; match one entry at a time, as in formula.expr[0, 0]")
     links, whole = [*formula.conditions, *read_hypotheses(given)], [*formula.integers, *as_list(integers)]
     names = sorted(symbol.name for symbol in formula.expr.free_symbols)
     compared = 0
@@ -90,7 +92,7 @@ def _expected(formula: Formula, point: Point) -> float | None:
     """The float nearest to the formula's value, or None where it has none."""
     try:
         value = formula.at(point, digits=20)
-    except Undecided:
+    except (Undecided, InputError):
         return None
     if not isinstance(value, Enclosure):
         return value
@@ -102,10 +104,12 @@ def _assert_close(
     function: Callable[..., Any], arguments: dict[str, float], expected: float, rel: float, abs: float
 ) -> None:
     try:
-        got = float(function(**arguments))
+        got = function(**arguments)
     except (ArithmeticError, ValueError) as error:
         if isinstance(error, OverflowError) and math.isinf(expected):
             return
         raise Mismatch(arguments, f"raises {error!r}", expected) from error
-    if not math.isclose(got, expected, rel_tol=rel, abs_tol=abs):
+    if isinstance(got, complex):  # as a negative float to a fractional power is
         raise Mismatch(arguments, f"gives {got!r}", expected)
+    if not math.isclose(float(got), expected, rel_tol=rel, abs_tol=abs):
+        raise Mismatch(arguments, f"gives {float(got)!r}", expected)

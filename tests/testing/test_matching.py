@@ -53,3 +53,20 @@ def test_integers_arrive_as_integers():
 def test_comparing_nothing_is_not_a_pass():
     with pytest.raises(sc.InputError, match="no point"):
         assert_matches(lambda x: 0, "log(x)", given="x < 0", examples=20)
+
+
+def test_points_where_the_quantity_does_not_exist_are_passed_over():
+    mean = sc.mean("StudentT(df=nu)")
+    assert_matches(lambda nu: 0.0 if nu > 1 else math.nan, mean)
+    with pytest.raises(AssertionError, match="gives 1.0"):
+        assert_matches(lambda nu: 1.0, mean)
+
+
+def test_a_complex_value_is_a_mismatch():
+    with pytest.raises(AssertionError, match="x=-1.0"):
+        assert_matches(lambda x: x**0.5, "sqrt(Abs(x))")
+
+
+def test_a_matrix_is_refused():
+    with pytest.raises(sc.InputError, match="one entry at a time"):
+        assert_matches(lambda s: s, sc.fisher("Normal(m, sd=s)"))
