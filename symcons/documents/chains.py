@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from symcons.documents.layout import ARROWS, COLUMNED, OPERATORS, SIGNS, Piece, Sign, rows
+from symcons.documents.sources import place_of
 from symcons.notation.latex_grammar import RELATIONS
 from symcons.notation.latex_names import is_prose, starts_symbol
 from symcons.notation.latex_tokens import SPACED, Token, spelling, take_argument, tidy, tokenize, word
@@ -34,6 +35,10 @@ class Chain:
         return self.sides[0] + [
             token for sign, side in zip(self.signs, self.sides[1:]) for token in (sign.token, *side)
         ]
+
+    @property
+    def origin(self) -> str:
+        return f"line {place_of(self.signs[0].token).line}"
 
     def extend(self, items: list[Token | Sign]) -> None:
         for item in items:

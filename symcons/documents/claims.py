@@ -17,6 +17,13 @@ class Equation(NamedTuple):
     origin: str = ""
 
 
+class Hypothesis(NamedTuple):
+    """An inequality that the text states in passing, and where."""
+
+    relation: Relation
+    origin: str
+
+
 @dataclass(frozen=True)
 class Setting:
     """What the directives and the `:=` definitions have established. Sets hold the names of symbols."""
@@ -60,6 +67,7 @@ class Claim:
     setting: Setting = Setting()
     earlier: tuple[Equation, ...] = ()
     later: tuple[Equation, ...] = ()
+    bounds: tuple[Hypothesis, ...] = ()
     strict: bool = True
     excuse: str = ""
     otherwise: Finding | None = None

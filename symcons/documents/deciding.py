@@ -7,7 +7,7 @@ from itertools import islice
 
 from proofs_check.balls import precision
 from proofs_check.terms import App, Num, Relation, Term, call, lift
-from symcons.documents.claims import Claim, Equation, Finding
+from symcons.documents.claims import Claim, Equation, Finding, Hypothesis
 from symcons.documents.definitions import customary, unfolded, variants
 from symcons.documents.excuses import excuses
 from symcons.documents.goals import Goal
@@ -46,16 +46,8 @@ def _without_zero(claim: Claim, refutation: Finding) -> Finding:
     finding = decide(replace(claim, setting=replace(setting, given=(*setting.given, *zeros))))
     if finding.status not in (Status.PROVED, Status.CONDITIONAL, Status.DERIVED):
         return finding
-    return _provided(finding, [math(zero).text for zero in zeros])
-
-
-def _provided(finding: Finding, conditions: Sequence[str]) -> Finding:
-    """The finding under hypotheses that the text omits. One that has no certificate says so."""
-    if not conditions:
-        return finding
-    notes = [finding.reason, "by computer algebra" * (finding.status == Status.DERIVED)]
-    reason = ", ".join(filter(None, notes))
-    return replace(finding, status=Status.CONDITIONAL, reason=reason, conditions=(*finding.conditions, *conditions))
+    status = Status.DERIVED if finding.status == Status.DERIVED else Status.CONDITIONAL
+    return replace(finding, status=status, conditions=(*finding.conditions, *(math(zero).text for zero in zeros)))
 
 
 class _Decision:
@@ -83,7 +75,10 @@ class _Decision:
         """The step as it stands, and then with the help of the text's plain equations."""
         goal, claim = self.goal, self.claim
         yield _rounded(goal, claim.rough)
-        if self._is_plausible(goal, closing=False):
+        is_plausible = self._is_plausible(goal, closing=False)
+        if claim.bounds and not (is_plausible and goal.stated.op == "=="):
+            yield _bounded(goal, claim.bounds)
+        if is_plausible:
             return
         if slope := _differentiated(goal):
             yield slope
@@ -121,7 +116,7 @@ class _Decision:
         left, op, right = goal.stated
         if left == right and op == "==" and len(goal.equations) == 1:
             return Finding(Status.ASSUMED, f"it restates {goal.equations[0].origin}")
-        if op != "==" and not self.claim.strict and not goal.note and not _is_self_contained(goal):
+        if op != "==" and not self.claim.strict and not (goal.note or goal.bounds or _is_self_contained(goal)):
             return None
         if (op == "==" or not goal.fails()) and (closing or not goal.is_analytic or goal.has_opaque_integrand):
             self.near_miss = self.near_miss or Finding(Status.UNKNOWN, UNPROVED)
@@ -159,10 +154,7 @@ class _Decision:
             missing = ", ".join([*found.conditions, *convergence])
             self.near_miss = Finding(Status.UNKNOWN, f"computer algebra gives it if {missing}, which is not assumed")
             return None
-        derived = Finding(Status.DERIVED, goal.note)
-        needed = (*goal.provisos, *found.conditions, *convergence)
-        # With directives, every sample agreed, so the hypotheses are the algebra's and not the step's.
-        return replace(derived, conditions=needed) if self.claim.strict else _provided(derived, needed)
+        return Finding(Status.DERIVED, goal.note, (*goal.provisos, *found.conditions, *convergence))
 
     def _failure(self) -> Finding:
         goal, claim = self.goal, self.claim
@@ -224,6 +216,12 @@ def _differentiated(goal: Goal) -> Goal | None:
     slope = Goal(Relation(integrand, op, derivative(right, variable, lift(1))), goal.setting)
     slope.note = "as an antiderivative"
     return slope
+
+
+def _bounded(goal: Goal, bounds: Sequence[Hypothesis]) -> Goal:
+    bounded = Goal(goal.stated, replace(goal.setting, given=(*goal.setting.given, *(b.relation for b in bounds))))
+    bounded.bounds = bounds
+    return bounded
 
 
 def _half_unit(term: Term) -> Fraction | None:

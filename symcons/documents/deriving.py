@@ -23,10 +23,10 @@ from symcons.notation.forms import (
     on_both_sides,
     opened,
     parts,
+    replace as substituted,
     running_families,
     sides,
 )
-from symcons.notation.forms import replace as substituted
 from symcons.notation.reading import COMPARE, as_relations
 from symcons.notation.symbolic import from_sympy
 from symcons.notation.typesetting import math
@@ -187,7 +187,7 @@ def _relations(conditions: list[Any]) -> list[Relation]:
 
 def _unproved(goal: Goal, conditions: list[Any], added: list[Relation]) -> list[str]:
     """Those of SymPy's conditions that the hypotheses are not shown to imply."""
-    links = {condition: _relations([condition]) for condition in conditions}
+    links = {part: _relations([part]) for condition in conditions for part in sympy.And.make_args(condition)}
     return [math(c).text for c, own in links.items() if not (own and all(_follows(goal, link, added) for link in own))]
 
 

@@ -9,11 +9,11 @@ from flint import arb
 
 from proofs_check.terms import App, Num, Relation, Term, Var, call, subterms
 from symcons.documents.claims import Claim
-from symcons.documents.definitions import unfolded, variants
 from symcons.documents.goals import Goal, runs_over_opaque
 from symcons.documents.moments import OUTCOMES, name_of, symbols
 from symcons.documents.scalars import Scalar
-from symcons.documents.worlds import POSITIVE_STYLES, Key, World
+from symcons.documents.ties import stated_ties, two_values, usual_tie
+from symcons.documents.worlds import World, compared
 from symcons.notation.forms import (
     BINDERS,
     MOMENTS,
@@ -29,10 +29,11 @@ from symcons.notation.forms import (
     sides,
     stem,
 )
+from symcons.notation.reading import rational
 from symcons.notation.typesetting import latex, math
 from symcons.results.base import Status
 
-SECANT_STEPS = 30
+PIECEWISE = {"Abs", "Min", "Max", "floor", "ceiling", "Piecewise"}
 OPPOSITES = {"<": ">=", "<=": ">=", ">": "<=", ">=": "<="}
 
 
@@ -74,7 +75,8 @@ def _undeclared(goal: Goal, claim: Claim) -> Iterator[Excuse]:
     if uneven := sorted(calls[0] ^ calls[1] or (calls[0] if not goal.is_scalar else ()), key=repr):
         yield Excuse(f"nothing is known about {math(uneven[0]).text}", f"let {latex(uneven[0])} = ...")
     if not claim.strict and (uneven := sorted(symbols(left) ^ symbols(right), key=repr)):
-        yield Excuse(f"{math(uneven[0]).text} stands on one side only", f"let {latex(uneven[0])} = ...")
+        remedy = rf"assume {latex(uneven[0])} \sim ..." if name_of(uneven[0]) in goal.random else ""
+        yield Excuse(f"{math(uneven[0]).text} stands on one side only", remedy or f"let {latex(uneven[0])} = ...")
     if not goal.random or _outermost(left, MOMENTS) == _outermost(right, MOMENTS):
         return
     names = sorted(goal.random)
@@ -89,7 +91,8 @@ def _undeclared(goal: Goal, claim: Claim) -> Iterator[Excuse]:
     if unsure or {*names} & claim.setting.scalars:
         yield Excuse(f"it is not known which of {', '.join(names)} are random", f"random {listed}")
     unused = {*claim.setting.laws}.union(*claim.setting.independent) & {*names}
-    if not goal.is_independent and (goal.is_running or unused or _holds_if_independent(goal)):
+    may_be_meant = goal.is_running or unused or ("Covariance" not in heads(right) and _holds_if_independent(goal))
+    if not goal.is_independent and may_be_meant:
         yield Excuse("its random variables may be independent", f"independent {listed}")
 
 
@@ -149,31 +152,48 @@ def _agrees_when_rounded(goal: Goal, strict: bool) -> bool:
 def _unstated(goal: Goal, claim: Claim) -> Iterator[Excuse]:
     """With no directives, any hypothesis may have been left out: a step is wrong only if none would mend it."""
     assume = _assumption(goal)
-    if any(holds and _nudged(world).holds(goal.relation) for world, holds in goal.samples()):
+    if any(holds and _agrees_nearby(world, goal.relation) for world, holds in goal.samples()):
         yield Excuse("it holds at some points", assume)
     left, op, right = goal.stated
     if any(is_call(part) or part.head in MOMENTS for part in parts(goal.stated)):
         yield Excuse("its functions and moments may be related to its other symbols", assume)
-    barred = (symbol for part in parts(goal.stated) if part.head == "Abs" for symbol in symbols(part))
-    if any(name_of(symbol)[0].isupper() for symbol in barred):
-        yield Excuse("the bars may be a determinant, or the size of a set")
-    has_data = any(is_opaque(part) for part in parts(goal.relation)) or "Derivative" in heads(left, right)
-    if has_data and _outermost(left, BINDERS) != _outermost(right, BINDERS):
-        yield Excuse("it may use a property of the data or the functions that is stated elsewhere", assume)
-    if op != "==" and not _is_reversed(goal):
+    if _outermost(left, BINDERS) != _outermost(right, BINDERS):
+        if "Derivative" in heads(left, right) and len(symbols(left)) > 1:
+            yield Excuse("its symbols may depend on one another", assume)
+        if _may_turn_on_data(goal):
+            yield Excuse("it may use a property of the data that is stated elsewhere", assume)
+    if heads(left, right) & PIECEWISE or (op != "==" and not _is_reversed(goal)):
         yield Excuse("it may be meant for a narrower range", assume)
-    if _holds_for_indicator(goal):
-        yield Excuse("a variable may take only the values 0 and 1", assume)
+    if any(part.head == "**" and (rational(part.args[0]) or 0) < 0 for part in parts(goal.stated)):
+        yield Excuse("it may be meant for even or for odd numbers alone")
+    if pair := two_values(goal):
+        yield Excuse("a variable may take only the values {} and {}".format(*pair), assume)
     for base in (2, 10) if "log" in heads(left, right) else ():
         if Goal(_in_base(goal.stated, base), goal.setting).holds("unit"):
             yield Excuse(f"it holds for logarithms to base {base}")
-    yield from _ties(goal, claim)
+    yield from (Excuse(f"it may follow from {origin}") for origin in stated_ties(goal, claim))
+    if tie := usual_tie(goal):
+        yield Excuse(f"it seems to hold where {math(tie).text}", f"assume {math(tie).latex}")
 
 
-def _nudged(world: World) -> World:
-    """A nearby world, in which an agreement that was a coincidence does not recur."""
+def _may_turn_on_data(goal: Goal) -> bool:
+    """False when the sides differ by the same amount, or products by the same factor, whatever the data."""
+    if not any(is_opaque(part) for part in parts(goal.relation)):
+        return False
+    world = goal.failures()[0]
+    redrawn = World("large", world.seed + 1, world.integers)
+    redrawn.chosen = {(name, at): x for (name, at), x in world.chosen.items() if not at or name in world.integers}
+    (a, b), (c, d) = world.sides(goal.relation), redrawn.sides(goal.relation)
+    change = (a / b) / (c / d) - 1 if "Product" in heads(*sides(goal.relation)) else (a - b) / (c - d) - 1
+    return not (abs(change) < 1e-30 and (a < c or a > c))
+
+
+def _agrees_nearby(world: World, relation: Relation) -> bool:
+    """An agreement is a coincidence if it does not recur, or if the sides are too large to tell apart."""
     values = enumerate(world.chosen.items(), 1)
-    return world.moved({key: x + (k if x.denominator == 1 else x * Fraction(k, 997)) for k, (key, x) in values})
+    nudged = world.moved({key: x + (k if x.denominator == 1 else x * Fraction(k, 997)) for k, (key, x) in values})
+    left, right = nudged.sides(relation)
+    return bool(compared(left, right, relation.op)) and not (left.is_finite() and left.rad() > 1)
 
 
 def _in_base(relation: Relation, base: int) -> Relation:
@@ -191,58 +211,3 @@ def _is_reversed(goal: Goal) -> bool:
     scalar = Scalar(Relation(left, OPPOSITES[op], right), goal.given, goal.integers)
     verdict = scalar.prove(scalar.relation, scalar.domain(), 1)
     return verdict.status == Status.PROVED
-
-
-def _holds_for_indicator(goal: Goal) -> bool:
-    def holds_at(world: World, key: Key, value: int) -> bool:
-        return bool(world.moved({key: Fraction(value)}).holds(goal.relation))
-
-    return any(holds_at(w, key, 0) and holds_at(w, key, 1) for w in goal.failures()[:1] for key in list(w.chosen))
-
-
-def _ties(goal: Goal, claim: Claim) -> Iterator[Excuse]:
-    """Another equation of the text may tie the step's symbols to one another."""
-    equations = [e for e in (*claim.later, *claim.earlier) if symbols(e.right)]
-    for relation, used in variants(goal.stated, equations):
-        if any(Goal(relation, goal.setting).holds(style) for style in ("unit", "large")):
-            yield Excuse(f"it may follow from {used[0].origin}")
-    own = {stem(symbol) for side in sides(goal.stated) for symbol in symbols(side)}
-    for equation in (*claim.earlier, *claim.later):
-        tie, _ = unfolded(Relation(equation.left, "==", equation.right), goal.setting.definitions)
-        names = {stem(symbol) for side in sides(tie) for symbol in symbols(side)}
-        calls = {part.head for part in parts(tie) if is_call(part) or part.head in MOMENTS}
-        is_value = isinstance(equation.left, Var) or (is_opaque(equation.left) and not is_call(equation.left))
-        is_among = names and names <= own and calls <= heads(*sides(goal.stated))
-        if is_among and not is_value and _may_mend(Goal(tie, goal.setting), goal):
-            yield Excuse(f"it may follow from {equation.origin}")
-
-
-def _may_mend(tie: Goal, goal: Goal) -> bool:
-    """False when the tie holds anyway, or when the step fails at points that meet it."""
-    if tie.holds("unit"):
-        return False
-    if not (tie.is_scalar and goal.is_scalar) or any(map(is_call, parts(tie.relation))):
-        shared = {part for part in parts(tie.stated) if part.head in BINDERS} & {*parts(goal.stated)}
-        return bool(shared) or any(map(is_opaque, parts(tie.relation))) or (tie.is_scalar and not goal.is_scalar)
-    starts = [world for world, _ in map(tie.sample, POSITIVE_STYLES[:3]) if world]
-    solved = [root for world in starts for key in list(world.chosen) if (root := _solved(world, key, tie.relation))]
-    return not solved or any(_is_close(world, goal.relation) for world in solved)
-
-
-def _is_close(world: World, relation: Relation) -> bool:
-    left, right = world.sides(relation)
-    return bool(abs(left - right) < 1e-20 * (1 + abs(left)))
-
-
-def _solved(world: World, key: Key, equation: Relation) -> World | None:
-    """The secant method, in one symbol."""
-    points = [world.chosen[key], world.chosen[key] * Fraction(9, 8)]
-    for _ in range(SECANT_STEPS):
-        before, last = (arb.__sub__(*world.moved({key: x}).sides(equation)) for x in points[-2:])
-        if abs(last) < 1e-40 and abs(points[-1]) < 1e6:
-            return world.moved({key: points[-1]})
-        share = last / (last - before)
-        if not abs(share) < 1e12:
-            return None
-        points.append((points[-1] - Fraction(float(share)) * (points[-1] - points[-2])).limit_denominator(10**60))
-    return None

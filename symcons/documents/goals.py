@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from proofs_check.terms import App, Relation, Var, lift, subterms
-from symcons.documents.claims import Equation, Setting
+from symcons.documents.claims import Equation, Hypothesis, Setting
 from symcons.documents.definitions import unfolded
 from symcons.documents.moments import OUTCOMES, as_integrals, name_of, random_names, symbols
 from symcons.documents.worlds import COMMON_STYLES, STYLES, World
@@ -50,6 +50,7 @@ class Goal:
     """`equations` are those of the text that were used to state it, and `note` says how it was understood."""
 
     note = ""
+    bounds: Sequence[Hypothesis] = ()  # those of the text that were added to its setting
 
     def __init__(
         self, stated: Relation, setting: Setting, equations: Sequence[Equation] = (), independent: bool = False
@@ -189,6 +190,7 @@ class Goal:
         independence = f"{', '.join(sorted(self.random))} are independent"
         return [
             *map(_cited, self.equations),
+            *(f"{math(link).text} ({origin})" for link, origin in self.bounds),
             *[constants] * bool(self.constants),
             *[independence] * self.supposes_independence,
         ]

@@ -1,6 +1,5 @@
 """The links of one chain: how each is read, and whether it is a claim, a definition or a condition."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -14,7 +13,6 @@ from symcons.documents.directives import assume, define, defined_symbol, is_defi
 from symcons.documents.layout import DEFINED, DEFINES, REQUIRED
 from symcons.documents.matrices import uses
 from symcons.documents.moments import name_of, symbols
-from symcons.documents.sources import place_of
 from symcons.errors import InputError
 from symcons.notation.forms import (
     BINDERS,
@@ -30,20 +28,13 @@ from symcons.notation.forms import (
 )
 from symcons.notation.latex_grammar import RELATIONS, Grammar, Vocabulary
 from symcons.notation.latex_reading import survey
-from symcons.notation.latex_tokens import Unread, refuse
+from symcons.notation.latex_tokens import Unread, refuse, spelling
 from symcons.notation.reading import OPERATORS
 from symcons.results.base import Status
 
 CHECKED = RELATIONS | {r"\equiv": "==", r"\approx": "=="}
 PLAIN = App("")
 EQUALS = ("=", r"\equiv", REQUIRED)
-# Words before a display which show that it is not put forward as an identity.
-UNASSERTED = re.compile(
-    r"\b(solves?|conditions?|requires?|suppose|assume|such|satisf\w+|if|iff|when|equations)\b(?=( that)?\W*$)"
-    r"|\b(contradict\w+|wrong\w*|false|incorrect\w*|mistak\w+|not (true|hold|valid|correct)|modulo|mod)\b"
-    r"|\b(balanc\w+|constraints?|at the optimum|on the (unit )?(circle|sphere|simplex|boundary)|in characteristic)\b",
-    re.IGNORECASE,
-)
 
 
 class Side(NamedTuple):
@@ -56,13 +47,13 @@ class Side(NamedTuple):
 class Statement:
     """One chain in its context. Reading it adds its definitions and equations to the context.
 
-    `lead` is the part of its sentence that comes before it.
+    `doubt` is what the words around it say against taking it for an identity.
     """
 
-    def __init__(self, context: Context, chain: Chain, strict: bool, lead: str) -> None:
-        self.context, self.chain, self.strict, self.lead = context, chain, strict, lead
+    def __init__(self, context: Context, chain: Chain, strict: bool, doubt: str = "") -> None:
+        self.context, self.chain, self.strict, self.doubt = context, chain, strict, doubt
         self.signs = [sign.token.text for sign in chain.signs]
-        self.origin = f"line {place_of(chain.signs[0].token).line}"
+        self.origin = chain.origin
         self.vocabulary = self._local_vocabulary()
         self.sides = [self._side(index) for index in range(len(chain.sides))]
 
@@ -77,6 +68,7 @@ class Statement:
             if sign in (DEFINES, DEFINED):
                 self._define(index)
         self._note_equations(inline=True)
+        self.context.note_bounds(self.chain)
 
     def _local_vocabulary(self) -> Vocabulary:
         """How the chain itself uses a symbol counts for more than how the rest of the text does."""
@@ -140,7 +132,8 @@ class Statement:
 
     def _note_vague(self, subject: Term | None, inline: bool) -> None:
         found = [use for side in self.chain.sides[:2] for use in uses(side) if use.key not in ("i", "j")]
-        if len({use.key for use in found}) > 1:
+        is_list = spelling(self.chain.sides[1]).startswith(r"\{")  # y = {y_1, ..., y_n} ties nothing
+        if len({use.key for use in found}) > 1 and not is_list:
             letters = {use.letter for use in found}
             keys = {subject.name} if isinstance(subject, Var) else set()
             self.context.vague.append(Vague(letters, keys, self.origin))
@@ -204,6 +197,8 @@ class Statement:
         setting = self._with_conditions()
         excuse = next(self._excuses(index, left, right, strict), "") if setting else "its condition is not read"
         claim = Claim(relation, setting or self.context.setting, strict=strict, excuse=excuse, rough=sign == r"\approx")
+        if not strict:
+            claim = replace(claim, bounds=self.context.bounds_on(relation))
         if not strict and not index and sign in EQUALS and is_definable(left.term):
             claim = replace(claim, otherwise=Finding(Status.ASSUMED, "taken for a definition or a condition"))
             if self.strict and sign == r"\equiv":
@@ -250,8 +245,8 @@ class Statement:
             yield "its chain is not one of equal quantities"
         if self.chain.signs[index].label:
             yield "it cites a reason"
-        if cue := UNASSERTED.search(self.lead):
-            yield f"the word '{cue[0]}' before it may make it a condition"
+        if self.doubt:
+            yield self.doubt
         if self.chain.hedged and self.strict:
             yield "it is part of an implication"
 

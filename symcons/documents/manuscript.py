@@ -11,6 +11,7 @@ from symcons.documents.directives import DECLARATIONS, tidied
 from symcons.documents.links import Statement
 from symcons.documents.scanning import Boundary, Directive, Event, Formula, Gap
 from symcons.documents.sources import place_of
+from symcons.documents.wording import Wording
 from symcons.errors import InputError
 from symcons.notation.latex_reading import survey
 from symcons.notation.latex_tokens import Token, Unread, refuse, spelling
@@ -47,6 +48,7 @@ class _Manuscript:
     def __init__(self, events: list[Event]) -> None:
         self.events = events
         self.context = Context()
+        self.wording = Wording()
         self.chains: dict[int, list[Chain] | Unread] = {}
         self.scopes: list[_Scope] = []
         self.claiming = {e.token.source for e in events if isinstance(e, Directive) and _keyword(e)[0] not in LENIENT}
@@ -81,6 +83,8 @@ class _Manuscript:
         sentence, lead = ("", "") if formula.is_display else ("".join(formula.sentence), formula.lead)
         for chain in found:
             self.context.matrices.note(chain.tokens, sentence, lead)
+        if not formula.is_display:
+            self.wording.note(formula, found)
 
     def _links(self, event: Event) -> Iterator[Link]:
         match event:
@@ -129,13 +133,15 @@ class _Manuscript:
             yield from [Link.settled(formula.opening, Status.UNREAD, str(found))] * formula.is_display
             return
         strict = self.strict or formula.opening.source in self.claiming
+        if "".join(formula.sequel).lstrip()[:1].islower():  # "... for all $x > 0$."
+            for chain in self.wording.chains_in(formula.sequel):
+                self.context.note_bounds(chain)
         made = []
         for chain in found:
-            statement = Statement(self.context, chain, strict, formula.lead)
             if formula.is_display and not chain.is_aside:
-                made += statement.links()
+                made += Statement(self.context, chain, strict, next(self.wording.doubts(formula, chain), "")).links()
             else:
-                statement.note_inline()
+                Statement(self.context, chain, strict).note_inline()
         if formula.is_display:
             yield from self._unskipped(made, formula)
 

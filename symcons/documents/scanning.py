@@ -27,12 +27,18 @@ CONDITIONAL = re.compile(r"\\if(?!f$|thenelse$)[A-Za-z]*")
 
 @dataclass(frozen=True)
 class Formula:
-    """`opening` is the delimiter that began it, `sentence` the prose around it, and `lead` the part before it."""
+    """`opening` is the delimiter that began it, `sentence` the prose around it, and `lead` the part before it.
+
+    A display ends its sentence. `previous` is the one before, unless a display came between, and `sequel` the one
+    after. A sentence is a list that grows as the scanner goes on.
+    """
 
     opening: Token
     tokens: list[Token]
     sentence: list[str]
     lead: str
+    previous: list[str]
+    sequel: list[str]
 
     @property
     def is_display(self) -> bool:
@@ -74,6 +80,7 @@ class Scanner:
         self.characters = self.formulas = 0
         self.in_preamble = False
         self.sentence: list[str] = []
+        self.previous: list[str] = []
 
     def events(self) -> list[Event]:
         try:
@@ -150,8 +157,10 @@ class Scanner:
         if token is None and is_display:
             raise InputError(f"{place_of(opening)}: {opening.text} is never closed")
         yield from self._trailing_directive(stack) if is_display else ()
-        yield Formula(opening, tokens, self.sentence, "".join(self.sentence))
-        self.sentence = [] if is_display else self.sentence
+        formula = Formula(opening, tokens, self.sentence, "".join(self.sentence), self.previous, sequel=[])
+        if is_display:
+            self.previous, self.sentence = [], formula.sequel
+        yield formula
 
     def _trailing_directive(self, stack: list[Token]) -> Iterator[Directive]:
         """A `skip` on the line that ends a display belongs to that display."""
@@ -164,7 +173,7 @@ class Scanner:
     def _note_prose(self, text: str) -> None:
         ends = text.isspace() and self.sentence[-1:] == ["."]
         if ends or len(self.sentence) > 1000:
-            self.sentence = []
+            self.previous, self.sentence = self.sentence, []
         self.sentence.append(text)
 
     def _find(self, token: Token, name: str) -> Path | None:

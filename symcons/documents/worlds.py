@@ -97,16 +97,16 @@ class World:
         left, right = self.sides(relation)
         return left - right
 
-    def sides(self, relation: Relation) -> tuple[arb, arb]:
+    def sides(self, relation: Relation, at: Bound | None = None) -> tuple[arb, arb]:
         self.touched, self.is_exact, self.work, self.spent = {}, True, 0, self.spent + self.work
         try:
-            return self.value(relation.left, {}), self.value(relation.right, {})
+            return self.value(relation.left, at or {}), self.value(relation.right, at or {})
         except Exhausted:
             return NAN, NAN
 
-    def holds(self, relation: Relation) -> bool | None:
+    def holds(self, relation: Relation, at: Bound | None = None) -> bool | None:
         """None when a side is undefined, or known too roughly to tell."""
-        return compared(*self.sides(relation), relation.op)
+        return compared(*self.sides(relation, at), relation.op)
 
     def value(self, term: Term, bound: Bound) -> arb:
         if isinstance(term, Var):

@@ -2,6 +2,8 @@
 
 import pytest
 
+from symcons import check
+
 
 @pytest.mark.parametrize(
     "text",
@@ -14,6 +16,9 @@ import pytest
         r"\[ m = \int_0^\infty x e^{-\lambda x} dx = \frac{1}{\lambda} \]",
         r"\[ y = 1 - x^2 \ge e^{-x^2} \]",
         r"\[ \frac12 + \frac13 = \frac25 \]",
+        r"\[ v = \frac{a}{a+b} - \frac{a^2}{(a+b)^2} = \frac{ab}{a+b} \]",
+        r"\[ L = \prod_{i=1}^n \frac{e^{-x_i^2}}{\sqrt{2\sigma}} = (2\sigma^2)^{-n/2} e^{-\sum_{i=1}^n x_i^2} \]",
+        r"\[ m = e^{2\sigma^2} - e^{\sigma^2} = e^{\sigma^2} (e^{\sigma^2} + 1) \]",
     ],
 )
 def test_a_slip_that_no_reading_mends_is_refuted(statuses, text):
@@ -54,6 +59,15 @@ def test_a_slip_that_no_reading_mends_is_refuted(statuses, text):
         r"\[ C = (AB)^{-1} = A^{-1} + B \]",
         r"\[ y = \psi(x + 1) = x \psi(x) \]",
         r"Let $u := 2x$. Now let $u$ be thrice $x$: \[ y = u + x = 4x \]",
+        r"Heads has chance $p$ and tails $q$. \[ v = p^2 q + q^2 p = pq \]",
+        r"Of $n$ trials $k$ succeed and $m$ fail. \[ z = nk - k^2 + m = km + n - k \]",
+        r"Let $s$ be a random sign. \[ y = (1 + s)^2 = 2 + 2s \]",
+        r"Let $n$ be even. \[ y = (-1)^n n = n \] \[ z = 2 \lfloor n/2 \rfloor = n \]",
+        r"Let $r$ be the root of $r^2 - r - 3$. It is irrational. We go on. \[ y = r^3 = 4r + 3 \]",
+        r"The groups have equal sizes. So \[ s = \frac1n + \frac1m = \frac{4}{n + m} \]",
+        r"Take $n = 2$. Then \[ v = \frac{n x}{n - 1} = n x \]",
+        r"\[ y = (1 + h)^2 = 1 + 2h \] to first order.",
+        r"Setting the slope to zero gives \[ g = \frac{k}{p} = \frac{1-k}{1-p} \]",
         r"\[ 2 + 3 \equiv 1 \pmod 4 \] \[ 0 = 1 \]",
     ],
 )
@@ -82,7 +96,7 @@ def test_matrices_are_never_taken_for_numbers(steps, text):
 def test_omitted_hypotheses_are_named(steps):
     root, product = steps(r"\[ \sqrt{\sigma^2} = \sigma \] \[ \log \prod_{i=1}^n x_i = \sum_{i=1}^n \log x_i \]")
     assert (root.status, root.conditions) == ("conditional", ("sigma > 0",))
-    assert (product.status, product.conditions) == ("conditional", ("x_i > 0",))
+    assert (product.status, product.conditions) == ("derived", ("x_i > 0",))
 
 
 def test_earlier_equations_serve_as_definitions_and_are_cited(steps):
@@ -104,3 +118,19 @@ def test_opaque_functions_and_moments_obey_linearity(statuses):
         \[ \int x e^x dx = (x - 1) e^x + C \]
         \[ \mathrm{E}[X] = X \] \[ \mathrm{Var}(w(k)) = 0 \]"""
     assert statuses(text) == "conditional derived derived derived unknown unknown"
+
+
+def test_a_bound_in_a_sentence_is_a_hypothesis_and_is_cited(steps):
+    before, after = steps("Let $x > 2$.\n\\[ 2x < x^2 \\] \\[ 4t^2 \\le t \\]\nfor all $0 < t < 1/4$.")
+    assert (before.status, before.conditions) == ("conditional", ("x > 2 (line 1)",))
+    assert (after.status, after.conditions) == ("conditional", ("0 < t (line 3)", "t < 1/4 (line 3)"))
+
+
+def test_a_usual_constraint_that_would_mend_a_step_is_suggested(steps):
+    _, step = steps(r"\[ v = p^2 - q^2 = p - q \]")
+    assert (step.status, step.suggestion) == ("unknown", "% symcons: assume q = 1 - p")
+
+
+def test_the_report_lists_a_derived_step_that_needs_hypotheses(write):
+    report = check(write(r"\[ \int_0^\infty e^{-cx} dx = 1/c \]"))
+    assert "derived: holds if c > 0" in report.text()
