@@ -10,6 +10,7 @@ from sympy import And, S, exp
 from proofs_check.terms import Relation, Term, lift, variables
 from symcons.calculus.algebra.facts import Facts
 from symcons.calculus.algebra.polynomials import Expr
+from symcons.calculus.algebra.signs import POSITIVE
 from symcons.calculus.algebra.solving import root
 from symcons.calculus.algebra.tidy import tidy
 from symcons.calculus.claims import Claim, claim
@@ -46,7 +47,8 @@ def _tail_bound(
     """`cgf` bounds psi where the expressions in `domain` are positive. A tilt with no closed form stays free."""
     facts = question.facts
     best = root(cgf.diff(tilt) - t, tilt, facts, tilt, *domain)
-    best = tilt if best is None else tidy(best, facts)
+    allowed = best is not None and all(facts.proves(tidy(g.subs(tilt, best), facts), POSITIVE) for g in (tilt, *domain))
+    best = tidy(best, facts) if allowed else tilt
     exponent = tidy((tilt * t - cgf).xreplace({tilt: best}), facts)
     steps = [Row(name, "<=", MARKOV, "Markov's inequality, for any lambda > 0"), psi]
     conditions = [*as_relations("n >= 1"), *question.conditions]

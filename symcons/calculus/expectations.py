@@ -8,14 +8,15 @@ from flint import arb
 from sympy import Mul, S, Symbol, exp, log
 
 from proofs_check.terms import Term, Var, substitute, variables
-from symcons.calculus.algebra.cases import logarithm_of_total, piecewise
+from symcons.calculus.algebra.branches import piecewise
+from symcons.calculus.algebra.definedness import logarithm_of_total
 from symcons.calculus.algebra.facts import Facts, Span
 from symcons.calculus.algebra.polynomials import Expr
 from symcons.calculus.algebra.signs import POSITIVE
 from symcons.calculus.algebra.tidy import tidy
 from symcons.calculus.confirmation.estimates import Estimator, kinks
 from symcons.calculus.kernels.engine import added, integrate
-from symcons.calculus.kernels.terms import NoRule
+from symcons.calculus.kernels.terms import NoRule, is_natural
 from symcons.calculus.measures import integral
 from symcons.calculus.question import TIMEOUT, Question
 from symcons.distributions.laws import Distribution
@@ -44,8 +45,13 @@ def estimated(f: Expr, law: Distribution, estimator: Estimator) -> arb:
 
 
 def _weight_and_factor(expr: Expr) -> tuple[Expr, Expr]:
-    """Sums and logarithms are expanded; powers and exponentials make up the kernel."""
-    expanded = [part for part in Mul.make_args(expr) if part.is_Add or isinstance(part.as_base_exp()[0], log)]
+    """Sums, logarithms and whole powers of symbols are statistics; other powers and exponentials make up the kernel."""
+
+    def is_statistic(part: Expr) -> bool:
+        base, exponent = part.as_base_exp()
+        return bool(part.is_Add or isinstance(base, log) or (base.is_Symbol and is_natural(exponent)))
+
+    expanded = list(filter(is_statistic, Mul.make_args(expr)))
     return Mul(*[part for part in Mul.make_args(expr) if part not in expanded]), Mul(*expanded)
 
 
@@ -79,7 +85,7 @@ def expectation(
         Math(f"integral of {shown.text}", rf"\int {shown.latex}"),
         lambda facts: tidy(question.existing(expected(function, law, question, facts), name.text), facts),
         lambda estimator: estimated(function, law, estimator),
-        "w",
+        "p" if _weight_and_factor(function)[0] == 1 else "w",
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from sympy import Add, S, Symbol, log
 
 from proofs_check.terms import Relation
-from symcons.calculus.algebra.cases import piecewise
+from symcons.calculus.algebra.branches import piecewise
 from symcons.calculus.algebra.facts import Facts, Span
 from symcons.calculus.algebra.polynomials import Expr, canonical
 from symcons.calculus.algebra.tidy import tidy

@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement
 from typing import Any
 
 from flint import arb
-from sympy import Add, Dummy, ImmutableMatrix, Matrix, Symbol, log, loggamma, pi
+from sympy import Add, Dummy, ImmutableMatrix, Matrix, Symbol, factor_terms, log, loggamma, pi
 
 from proofs_check.terms import Var, lift, variables
 from symcons.calculus.algebra.facts import Facts
@@ -98,20 +98,16 @@ def fisher(
         return replace(found[names[0], names[0]], name=name)
     matrix = ImmutableMatrix([[(found.get((i, j)) or found[j, i]).expr for j in names] for i in names])
     conditions = list(dict.fromkeys(condition for entry in found.values() for condition in entry.conditions))
-    steps = [row for entry in found.values() for row in entry.steps]
+    steps = list(dict.fromkeys(row for entry in found.values() for row in entry.steps))
     return Formula(matrix, steps, name, conditions, question.integers)
 
 
 def _support_symbols(law: Distribution) -> set[str]:
     if isinstance(law, Mixture):
         return set().union(*map(_support_symbols, law.parts))
-    return (
-        variables(law.low, law.high)
-        if isinstance(law, Scalar)
-        else law.symbols
-        if isinstance(law, PointMass)
-        else set()
-    )
+    if isinstance(law, Scalar):
+        return variables(law.low, law.high)
+    return law.symbols if isinstance(law, PointMass) else set()
 
 
 def _parameters(law: Distribution, question: Question, named: Any) -> list[str]:
@@ -143,7 +139,8 @@ def _entry(law: Distribution, first: Symbol, second: Symbol, question: Question)
             raise Undecided("the information of a mixture is not derived at special values of its parameters")
         density = formulas(law, question.x)[0].as_independent(question.x)[1] if isinstance(law, Scalar) else cell.p
         factors = density.args if density.is_Mul else [density]
-        return [facts.reduced(Add(*[_derivative(f, symbol) / f for f in factors])) for symbol in (first, second)]
+        slopes = (Add(*[_derivative(f, symbol) / f for f in factors]) for symbol in (first, second))
+        return [facts.reduced(factor_terms(slope)) for slope in slopes]
 
     def derive(facts: Facts) -> Expr:
         found = [(cell, scores(cell)) for cell in _cells(law, question, facts)]

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from sympy import Add, Mul, S, Symbol, Tuple, hyper
+from sympy import Add, Mul, S, Symbol, Tuple, hyper, sign
 
 from proofs_check.balls import precision
 from symcons.calculus import checked
 from symcons.calculus.algebra.facts import Facts, Impossible, Span
-from symcons.calculus.algebra.polynomials import Expr, canonical, line
+from symcons.calculus.algebra.polynomials import Expr, canonical, coefficients, line
 from symcons.calculus.algebra.signs import POSITIVE
 from symcons.calculus.algebra.tidy import tidy
 from symcons.calculus.confirmation.estimates import Estimator, formulas
@@ -16,7 +16,7 @@ from symcons.calculus.confirmation.quadrature import BITS, Quadrature
 from symcons.calculus.held import LARGE
 from symcons.calculus.kernels.engine import integrate
 from symcons.calculus.kernels.record import record
-from symcons.calculus.kernels.terms import NoRule
+from symcons.calculus.kernels.terms import SINGULAR, NoRule
 from symcons.distributions.laws import Distribution, Mixture, PointMass, Scalar
 from symcons.errors import InputError, Undecided
 from symcons.notation.symbolic import to_sympy
@@ -111,6 +111,8 @@ def _normalised(density: Expr, span: Span, law: Distribution) -> Expr:
         raise Impossible(f"{name} is undefined")
     constant, kernel = density.as_independent(span.x, as_Add=False)
     checked.distribution(law)
+    if not constant.could_extract_minus_sign():
+        _require_positive(kernel, span, name)
     mark = len(record(facts))
     try:
         total = integral(kernel, S.One, span)
@@ -129,6 +131,25 @@ def _normalised(density: Expr, span: Span, law: Distribution) -> Expr:
     if facts.possible(whole) != POSITIVE and facts.sampled(whole) != POSITIVE and facts.sign(tidy(whole, facts)) <= 0:
         raise Impossible(f"{name} is not positive")
     return kernel / total
+
+
+def _require_positive(kernel: Expr, span: Span, name: str) -> None:
+    """Where one factor may change sign, leave out the parameters that make it negative at an end or in the middle."""
+    x, (low, high) = span.x, span.ends
+    powers = (factor.as_base_exp() for factor in Mul.make_args(kernel))
+    bases = [base for base, count in powers if base.has(x) and not count.is_even]
+    unsure = next((base for base in bases if base.is_Add and not span.orientation(base)), None)
+    if unsure is None or any(span.orientation(base) <= 0 for base in bases if base != unsure):
+        return
+    polynomial = coefficients(unsure, x)
+    middle = [] if span.discrete or low.is_infinite or high.is_infinite else [(low + high) / 2]
+    for place in (low, high, *middle):
+        if not place.is_infinite:
+            value = unsure.xreplace({x: place})
+        else:
+            value = polynomial[-1] * sign(place) ** (len(polynomial) - 1) if polynomial else S.Zero
+        if not value.has(*SINGULAR) and not span.facts.at_most(S.Zero, value):
+            raise Impossible(f"{name} is negative {'towards' if place.is_infinite else 'at'} {place}")
 
 
 def _integrates_to_one(density: Expr, span: Span) -> bool:

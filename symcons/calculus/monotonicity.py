@@ -84,9 +84,10 @@ def monotonicity(
     question = Question([law], conditions, integers, timeout, [Var(average.name)], holding=False)
     facts = question.facts
     slope, drift = (tidy(part.diff(theta), facts) for part in (family.natural, mean))
-    if (signs := facts.sampled(slope)) not in (POSITIVE, NEGATIVE):
-        raise Undecided(f"the natural parameter {math(family.natural).text} is not monotone; restrict it with given")
-    increasing = signs == POSITIVE
+    increasing = facts.proves(slope, POSITIVE)
+    if not (increasing or facts.proves(slope, NEGATIVE)):
+        natural = math(family.natural).text
+        raise Undecided(f"the natural parameter {natural} was not shown to be monotone; restrict it with given")
     score = tidy(slope * (average - mean), facts)
     maximiser = _maximiser(mean, theta, average, facts)
 

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from flint import arb
 from sympy import Add, And, Eq, Or, Piecewise, S, log
 
-from symcons.calculus.algebra.cases import logarithm_of_total
+from symcons.calculus.algebra.definedness import logarithm_of_total
 from symcons.calculus.algebra.facts import Facts
 from symcons.calculus.algebra.polynomials import Expr
 from symcons.calculus.algebra.tidy import tidy

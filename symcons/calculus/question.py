@@ -8,12 +8,14 @@ import sympy
 from sympy import S, Symbol
 
 from proofs_check.terms import Relation, Term, Var, variables
-from symcons.calculus.algebra.cases import Case, derive_by_cases, piecewise
+from symcons.calculus.algebra.branches import piecewise
+from symcons.calculus.algebra.cases import Case, derive_by_cases
 from symcons.calculus.algebra.facts import Facts, Impossible
 from symcons.calculus.algebra.polynomials import Expr
 from symcons.calculus.algebra.signs import SIGNS_OF
 from symcons.calculus.confirmation.checking import Estimate, confirm
 from symcons.calculus.held import LARGE, hold, released
+from symcons.calculus.kernels.record import record
 from symcons.calculus.kernels.terms import NoRule
 from symcons.calculus.measures import Piece, pieces
 from symcons.calculus.steps import Steps
@@ -99,6 +101,7 @@ class Question:
     def cases(self, derive: Derive, estimate: Estimate, points: int = 1) -> list[Case]:
         if next(self.facts.samples(1), None) is None:
             raise InputError(f"no values were found that meet {', '.join(map(show, self.conditions))}")
+        record(self.facts).clear()
         try:
             cases = self._derived(derive)
         except Impossible as impossible:

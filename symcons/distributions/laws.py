@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any
 
-from proofs_check.terms import App, Relation, Term, Var, lift, substitute, variables
+from proofs_check.terms import App, Num, Relation, Term, Var, lift, substitute, variables
 from symcons.distributions.families import FAMILIES
 from symcons.notation.reading import INFINITY, as_relations, as_term
 from symcons.notation.text import show
@@ -109,7 +109,7 @@ class Named(Scalar):
     @property
     def constraints(self) -> list[Relation]:
         return [
-            Relation(substitute(left, self.parameters), op, substitute(right, self.parameters))
+            _plain(Relation(substitute(left, self.parameters), op, substitute(right, self.parameters)))
             for left, op, right in family_constraints(self.family)
         ]
 
@@ -221,6 +221,14 @@ class Categorical(Mixture):
     def math(self) -> Math:
         probs = App("Tuple", self.weights)
         return Math(f"Categorical(probs={show(probs)})", rf"\mathrm{{Categorical}}{latex(probs)}")
+
+
+def _plain(constraint: Relation) -> Relation:
+    """s > 0 for 1/s > 0 or sqrt(s) > 0, which is how a scale or a variance enters."""
+    match constraint:
+        case Relation(App("sqrt", (inner,)) | App("/", (Num(1), inner)), ">", Num(0) as zero):
+            return Relation(inner, ">", zero)
+    return constraint
 
 
 def fresh(name: str, taken: set[str]) -> str:

@@ -92,6 +92,10 @@ def test_a_symbolic_order_covers_kl_and_divergence():
         ("sin(x)^a", (0, "pi")),
         ("x*exp(-a*x)", (0, 1)),
         ("exp(-a*Abs(log(x)))/x", (0, "oo")),
+        ("1/(a^2 + x^2)", (0, "oo")),
+        ("1/(a^2 + x^2)^2", ("-oo", "oo")),
+        ("1 + a + a*cos(x)", ("-pi", "pi")),
+        ("1/(1 + a + a*sin(x))", (0, "2*pi")),
     ],
 )
 def test_typed_densities_against_mpmath(density, ends):
@@ -114,13 +118,13 @@ def test_large_numbers_are_not_spelled_out():
 
 
 def test_numbers_without_a_closed_form_give_an_enclosure():
-    formula = sc.kl("StudentT(3, 0, 1)", "StudentT(5, 1, 1)", timeout=PATIENT)
+    formula = sc.kl("StudentT(4, 0, 1)", "StudentT(5, 1, 1)", timeout=PATIENT)
     assert formula.expr.has(sympy.Integral) and "No closed form" in str(formula)
 
     def t(df, x):
         return (1 + x * x / df) ** (-(df + 1) / 2) / (mpmath.sqrt(df) * mpmath.beta(df / 2, 0.5))
 
-    wanted = mpmath.quad(lambda x: t(3, x) * mpmath.log(t(3, x) / t(5, x - 1)), [-mpmath.inf, 0, mpmath.inf])
+    wanted = mpmath.quad(lambda x: t(4, x) * mpmath.log(t(4, x) / t(5, x - 1)), [-mpmath.inf, 0, mpmath.inf])
     assert float(formula) == pytest.approx(float(wanted), rel=1e-10)
 
 
@@ -160,6 +164,7 @@ def test_atoms_and_densities_are_told_apart():
         (lambda: sc.kl("Normal(0, sd=s)", "Normal(0, sd=1)", given="s < 0"), "s < 0"),
         (lambda: sc.entropy("Density(x^a, x, 0, oo)"), "not integrable"),
         (lambda: sc.entropy("Density(x - 1, x, 0, 3)"), "negative"),
+        (lambda: sc.mean("Density((100 - x)*exp(-a*x), x, 0, oo)", given="a > 1"), "negative towards oo"),
     ],
 )
 def test_bad_questions_are_refused(call, message):
@@ -173,6 +178,19 @@ def test_the_derivation_is_shown_and_typeset(pdflatex):
     assert str(pickle.loads(pickle.dumps(formula))) == str(formula)
     pdflatex(formula.latex(standalone=True))
     pdflatex(sc.kl("Bernoulli(p)", "Bernoulli(q)", timeout=PATIENT).latex(standalone=True))
+
+
+def test_the_steps_name_both_densities_and_the_case_that_they_take():
+    steps = str(sc.kl("Laplace(a, 1)", "Laplace(b, 2)", timeout=PATIENT))
+    assert "a > b" in steps and "q1(x) :=" in steps and "log(p1(x)/q1(x)) =" in steps
+    assert "binomial series" in str(sc.kl("Binomial(n, p)", "Binomial(n, q)", timeout=PATIENT))
+
+
+def test_parameters_that_make_a_typed_density_negative_are_left_out():
+    formula = sc.mean("Density(1 + r*x, x, -1, 1)", timeout=PATIENT)
+    assert float(formula.at(r=-1)) == pytest.approx(-1 / 3)
+    with pytest.raises(sc.InputError, match="needs r <= 1"):
+        formula.at(r=2)
 
 
 def test_substitution_survives_the_branches_that_do_not_apply():

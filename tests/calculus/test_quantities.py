@@ -115,6 +115,9 @@ def test_chernoff_information():
         (("x*sin(x)", "x", 0, "pi"), pi),
         (("1/(1 + x^2)", "x", 1, 0), -pi / 4),
         (("x*log(1 + x)", "x", 0, 1), sympy.Rational(1, 4)),
+        (("x^3/(exp(x) - 1)", "x", 0, "oo"), pi**4 / 15),
+        (("log(x)/(x - 1)", "x", 0, 1), pi**2 / 6),
+        (("log(x)/(1 + x)", "x", 0, 1), -(pi**2) / 12),
         (("atan(x)", "x", 0, 1), pi / 4 - log(2) / 2),
     ],
 )
@@ -122,10 +125,26 @@ def test_plain_integrals(arguments, value):
     assert same(closed_integral(*arguments, **PATIENT), value)
 
 
-def test_an_integral_through_a_pole_is_declined():
-    assert closed_integral("1/x", "x", 0, 1) == oo
+def test_an_integral_through_a_pole_diverges():
+    assert closed_integral("1/x", "x", 0, 1) == closed_integral("1/x^2", "x", -1, 1, **PATIENT) == oo
+    with pytest.raises(sc.Undecided, match="both infinite"):
+        closed_integral("1/x", "x", -1, 1, **PATIENT)
+    formula = sc.expectation("1/(x - a)^2", "Uniform(0, 1)", **PATIENT)
+    assert (formula.at(a="1/3"), float(formula.at(a=2))) == (math.inf, 0.5)
+
+
+def test_a_change_of_sign_far_in_the_tail_is_not_missed():
+    root = sqrt(1000)
+    value = sc.expectation("Abs(x^2 - 1000)", "Exponential(rate=1)", **PATIENT).at().mid
+    assert float(value - 998) == pytest.approx(float(4 * (root + 1) * exp(-root)), rel=1e-2, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("f", "law"), [("x^(log(n) - 30)", "Uniform(1, 2)"), ("Abs(x)", "Uniform((-2)^n, (-2)^n + 1)")]
+)
+def test_a_formula_that_would_fail_away_from_the_sample_points_is_declined(f, law):
     with pytest.raises(sc.Undecided):
-        closed_integral("1/x^2", "x", -1, 1, **PATIENT)
+        sc.expectation(f, law, given="n >= 1", integers="n" if "Abs" in f else (), **PATIENT)
 
 
 def test_plain_sums():

@@ -9,6 +9,7 @@ from typing import Any
 from sympy import Mul, S
 
 from symcons.calculus.algebra.polynomials import Expr, coefficients, factored, line
+from symcons.calculus.algebra.proving import follows
 from symcons.calculus.algebra.sampling import Hypothesis, Point, Signs, points, sign_at
 from symcons.calculus.algebra.signs import (
     ANY,
@@ -187,6 +188,20 @@ class Facts:
                 return ANY
         return frozenset(seen) or ANY
 
+    def proves(self, expr: Expr, signs: Signs) -> bool:
+        """Whether the prover shows the sign to be one of these. It is asked only if no sample point disagrees."""
+        if self.possible(expr) <= signs or self._is_linear(expr):
+            return self.possible(expr) <= signs
+        if (key := ("proves", expr, signs)) not in self.memo:
+            plausible = all(sign_at(expr, point) in (None, *signs) for point in self.samples())
+            self.memo[key] = plausible and follows((expr, signs), self.hypotheses, self.integers, self.held)
+        return self.memo[key]
+
+    def _is_linear(self, expr: Expr) -> bool:
+        """With hypotheses that are linear too, so that what is evident is about all there is to know."""
+        gaps = [expr, *(gap for gap, _ in self.hypotheses if gap.free_symbols & expr.free_symbols)]
+        return {term for gap in gaps for term in gap.as_coefficients_dict()} <= {S.One, *self.symbols}
+
     def orientation(self, factor: Expr) -> int:
         """1 or -1 for a factor that keeps to one side of zero, and else 0."""
         signs = self.possible(factor) - ZERO
@@ -227,7 +242,7 @@ class Span:
         return replace(self, low=low, high=high)
 
     def orientation(self, factor: Expr) -> int:
-        """As for `Facts`. The sign of a nonlinear function of `x` is read off samples, pending confirmation."""
+        """As for `Facts`, between the ends."""
         if not factor.has(self.x):
             return self.facts.orientation(factor)
         if found := line(factor, self.x):
@@ -235,9 +250,8 @@ class Span:
             ends = [slope * (1 if end > 0 else -1) if end.is_infinite else intercept + slope * end for end in self.ends]
             signs = frozenset().union(*map(self.facts.possible, ends)) - ZERO
             return min(signs) if len(signs) == 1 else 0
-        signs = self._inside.possible(factor) - ZERO
-        signs = signs if len(signs) == 1 else self._inside.sampled(factor) - ZERO
-        return min(signs) if len(signs) == 1 else 0
+        proved = (side for side in (1, -1) if self._inside.proves(factor, ZERO | {side}))
+        return self._inside.orientation(factor) or next(proved, 0)
 
     @property
     def ends(self) -> tuple[Expr, Expr]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
-from sympy import Add, Mul, Pow, Rational, S, cos, exp, sin
+from sympy import Abs, Add, Mul, Pow, Rational, S, cos, exp, sin
 
 from symcons.errors import Undecided
 
@@ -131,14 +131,22 @@ def _plain_ratio(expr: Expr) -> Ratio:
     return Ratio(top, bottom, atoms).over(top, bottom)
 
 
+def _square(atom: Expr) -> Expr | None:
+    if isinstance(atom, sin):
+        return 1 - cos(atom.args[0]) ** 2
+    if isinstance(atom, Abs):
+        return atom.args[0] ** 2
+    return atom.base if atom.is_Pow and atom.exp is S.Half else None
+
+
 @lru_cache(maxsize=4096)
 def ratio(expr: Expr) -> Ratio:
-    """Squares of square roots and of sines are reduced, so that the atoms are as independent as is easy."""
+    """Squares of roots, sines and absolute values are reduced, so that the atoms are as independent as is easy."""
     whole = _plain_ratio(expr)
     squares = {
-        place: atom.base if atom.is_Pow else 1 - cos(atom.args[0]) ** 2
+        place: square
         for place, (atom, above, below) in enumerate(zip(whole.atoms, whole.top.degrees(), whole.bottom.degrees()))
-        if max(above, below) >= 2 and (isinstance(atom, sin) or (atom.is_Pow and atom.exp is S.Half))
+        if max(above, below) >= 2 and (square := _square(atom)) is not None
     }
     if not squares:
         return whole

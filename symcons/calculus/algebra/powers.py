@@ -20,7 +20,8 @@ from symcons.calculus.algebra.polynomials import (
     factored,
     is_small_power,
 )
-from symcons.calculus.algebra.signs import POSITIVE
+from symcons.calculus.algebra.signs import NONNEGATIVE, POSITIVE
+from symcons.errors import Undecided
 
 Scope = Facts | Span
 Powers = dict[Expr, Expr]  # base to exponent; the base E holds the argument of exp
@@ -95,12 +96,18 @@ def powers(expr: Expr, scope: Scope) -> Powers:
         return _exponential(normal(expr.args[0], scope), scope)
     if expr.is_Pow:
         exponent = canonical(normal(expr.exp, scope))
+        if not exponent.is_Integer and _facts(scope).is_integer(exponent) and _may_be_negative(expr.base, scope):
+            raise Undecided(f"no closed form was found: the sign of {expr} may alternate")
         base = powers(expr.base, scope)
         return merged(scaled(base if exponent.is_Integer else positive(base, scope), exponent))
     rewritten = normal(expr, scope)
     if rewritten.is_Add:
         return _of_sum(rewritten, scope)
     return {expr: S.One} if rewritten == expr else powers(rewritten, scope)
+
+
+def _may_be_negative(base: Expr, scope: Scope) -> bool:
+    return scope.orientation(base) <= 0 if _moves(base, scope) else not _facts(scope).proves(base, NONNEGATIVE)
 
 
 def _oriented(factor: Expr, scope: Scope) -> Powers:

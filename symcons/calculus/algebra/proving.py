@@ -1,29 +1,30 @@
 """Questions of sign that are not evident go to the prover."""
 
-from proofs_check.terms import Relation, lift
-from symcons.calculus.algebra.facts import Facts
+from collections.abc import Mapping, Sequence
+
+from proofs_check.terms import Relation, lift, substitute
 from symcons.calculus.algebra.polynomials import Expr
-from symcons.calculus.algebra.sampling import Signs
-from symcons.calculus.algebra.signs import ANY, RELATION_OF
+from symcons.calculus.algebra.sampling import Hypothesis
+from symcons.calculus.algebra.signs import RELATION_OF
 from symcons.errors import InputError
 from symcons.notation.reading import as_term
 
 EFFORT = 4
 
 
-def _relation(gap: Expr, signs: Signs, facts: Facts) -> Relation:
-    return Relation(
-        as_term(gap.xreplace(facts.held) if gap.is_rational_function() else gap), RELATION_OF[signs], lift(0)
-    )
-
-
-def excludes(facts: Facts, factor: Expr, signs: Signs) -> bool:
-    """Whether the factor's sign is shown never to be one of these."""
+def follows(
+    claim: Hypothesis, hypotheses: Sequence[Hypothesis], integers: frozenset[Expr], held: Mapping[Expr, Expr]
+) -> bool:
+    """False means only "not shown"."""
     from symcons.prover.assumptions import Assumptions
 
-    try:
-        given = [_relation(*hypothesis, facts) for hypothesis in facts.hypotheses]
-        claim = _relation(factor, ANY - signs, facts)
-    except InputError:  # a function that the prover does not know
-        return False
-    return Assumptions(given, [symbol.name for symbol in facts.integers]).imply(claim, effort=EFFORT)
+    numbers = {symbol.name: as_term(value) for symbol, value in held.items()}
+
+    def relation(gap: Expr, signs: frozenset[int]) -> Relation | None:
+        try:
+            return Relation(substitute(as_term(gap), numbers), RELATION_OF[signs], lift(0))
+        except InputError:  # a function that the prover does not know
+            return None
+
+    goal, *given = (relation(*hypothesis) for hypothesis in (claim, *hypotheses))
+    return bool(goal) and Assumptions(filter(None, given), [symbol.name for symbol in integers]).imply(goal, EFFORT)

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Mapping
 from functools import reduce
 
-from sympy import Mul, S, exp, log
+from sympy import Mul, S, exp, log, pi, powsimp
 
 from symcons.calculus.algebra.polynomials import Expr, coefficients, factored
 from symcons.calculus.algebra.sampling import Signs, held_point, sign_at
@@ -47,10 +47,10 @@ def same_sign(factor: Expr) -> Expr | None:
         return Mul(*[term.args[0] ** c for term, c in terms.items()]) - 1
     if sorted(terms.values()) != [-1, 1]:
         return None
-    small, large = sorted(terms, key=terms.get)
+    small, large = map(powsimp, sorted(terms, key=terms.get))
     if type(small) is type(large) and type(small).__name__ in ODD:
         return large.args[0] - small.args[0]
-    if all(side == 1 or isinstance(side, exp) or (side.is_Pow and not side.exp.is_Integer) for side in terms):
+    if all(side == 1 or isinstance(side, exp) or (side.is_Pow and not side.exp.is_Integer) for side in (small, large)):
         return _logarithm(large) - _logarithm(small)
     return None
 
@@ -122,7 +122,11 @@ class SignTable:
         if name == "Abs":
             return raised(self.of(expr.args[0]), 2)
         if expr.is_Pow:
-            return NONNEGATIVE if 0 in self.of(expr.base) else POSITIVE
+            base = self.of(expr.base)
+            return ANY if base == NEGATIVE else NONNEGATIVE if 0 in base else POSITIVE
+        if name in ("sin", "cos"):
+            angle = expr.args[0] + (pi / 2 if name == "cos" else 0)
+            return POSITIVE if self.of(angle) == self.of(pi - angle) == POSITIVE else ANY
         if name == "factorial":
             return POSITIVE if self.of(expr.args[0] + 1) == POSITIVE else ANY
         if name == "zeta":

@@ -15,7 +15,10 @@ CHECKS = 8
 
 
 def root(expr: Expr, unknown: Expr, facts: Facts, *positive: Expr) -> Expr | None:
-    """A zero of the expression at which the `positive` expressions are so, at every sample point of the facts."""
+    """A zero of the expression at which the `positive` expressions are so, at every sample point of the facts.
+
+    The samples only choose among the candidates. That such a zero exists throughout is for the caller to know.
+    """
     for value in candidates(expr, unknown, facts):
         there = {unknown: value}
         if vanishes(expr.xreplace(there), facts) and all(

@@ -23,18 +23,18 @@ ATTEMPTS = 4
 def confirm(case: Case, estimate: Estimate, x: Symbol, points: int = 1) -> None:
     """Raise `Undecided` unless the case's value agrees with the estimate at so many of its sample points.
 
-    A point where the quadrature does not settle is passed over. A case where no point is found has nothing to check.
+    A point where the quadrature does not settle is passed over.
     """
-    agreed = tried = 0
+    agreed = 0
     for sample in case.facts.samples(points + ATTEMPTS - 1):
         case.facts.deadline.check()
         verdict = _verdict(case, estimate, x, sample)
         if verdict is False:
             raise Undecided("a formula was derived, but it disagrees with quadrature and is withheld")
-        agreed, tried = agreed + bool(verdict), tried + 1
+        agreed += bool(verdict)
         if agreed == points:
             return
-    if tried and not agreed:
+    if not agreed:
         raise Undecided("a formula was derived, but quadrature could not confirm it, so it is withheld")
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from flint import arb
-from sympy import Abs, Max, Min, Symbol, sign
+from sympy import Abs, Max, Min, Mul, Symbol, sign
 
 from proofs_check.terms import Var
 from symcons.calculus.algebra.polynomials import Expr, factored, line
@@ -27,8 +27,10 @@ def formulas(law: Scalar, x: Symbol) -> tuple[Expr, Expr, Expr]:
 
 
 def kinks(expr: Expr, x: Symbol, point: Point) -> list[arb]:
-    """Where an absolute value, a minimum or a maximum changes its formula."""
+    """Where an absolute value, a minimum or a maximum changes its formula, and where a linear factor vanishes."""
     gaps = [k.args[0] - sum(k.args[1:2]) for k in expr.atoms(Abs, sign, Min, Max) if x in k.free_symbols]
+    bases = (factor.as_base_exp()[0] for factor in Mul.make_args(expr))
+    gaps += [base for base in bases if (base == x or base.is_Add) and base.has(x) and line(base, x)]
     found = []
     for factor in {factor for gap in gaps for factor, _ in factored(gap)[1] if factor.has(x)}:
         if straight := line(factor, x):

@@ -11,6 +11,8 @@ from symcons.calculus.kernels.functions import real_dilogarithm
 from symcons.calculus.kernels.terms import NoRule, Term
 from symcons.calculus.kernels.tilting import c, y
 
+MAX_POWER = 6
+
 
 class Quadratic(NamedTuple):
     """leading * ((x - centre)^2 + width^2), with a positive width."""
@@ -31,18 +33,22 @@ def quadratic(base: Expr, term: Term) -> Quadratic | None:
 
 
 def cauchy(term: Term) -> Expr | None:
-    """Two quadratics on the whole line: exponents that sum to -1, or their logarithms against a Cauchy density."""
-    shapes = {base: quadratic(base, term) for base in (*term.bases, *term.logs)}
-    if term.statistics or term.span.ends != (-S.Infinity, S.Infinity) or len(shapes) != 2:
+    """Two quadratics, on the whole line or on half of it if both are even."""
+    bases, (low, high) = {**term.bases, **term.logs}, term.span.ends
+    if term.statistics or len(bases) != 2 or low not in (-S.Infinity, 0) or high is not S.Infinity:
         return None
-    known = {base: shape for base, shape in shapes.items() if shape}
-    if len(known) < 2 or canonical(Add(*term.bases.values())) != -1:
+    shapes = {base: shape for base in bases if (shape := quadratic(base, term))}
+    if len(shapes) < 2 or (low == 0 and any(shape.centre != 0 for shape in shapes.values())):
         return None
-    if term.logs:
-        return _cauchy_logs(term, known) if len(term.bases) == 1 else None
-    (first, order), (second, _) = ((known[base], -exponent) for base, exponent in term.bases.items())
-    if order.is_Integer:
-        return None  # a rational function
+    whole = (_cauchy_logs if term.logs else _cauchy_powers)(term, shapes)
+    return whole / 2 if whole is not None and low == 0 else whole
+
+
+def _cauchy_powers(term: Term, shapes: dict[Expr, Quadratic]) -> Expr | None:
+    """Exponents that sum to -1 give a Legendre function. Whole ones are left to partial fractions."""
+    (first, order), (second, other) = ((shapes[base], -exponent) for base, exponent in term.bases.items())
+    if order.is_Integer or canonical(order + other) != 1:
+        return None
     apart = ((first.centre - second.centre) ** 2 + (first.width - second.width) ** 2) / (4 * first.width * second.width)
     affinity = 2 * elliptic_k(-apart) / pi if order == S.Half else hyper([order, 1 - order], [1], -apart)
     return pi * affinity / ((first.leading * first.width) ** order * (second.leading * second.width) ** (1 - order))
@@ -50,15 +56,21 @@ def cauchy(term: Term) -> Expr | None:
 
 def _cauchy_logs(term: Term, shapes: dict[Expr, Quadratic]) -> Expr | None:
     """The Cauchy law is harmonic measure, so the mean of log|x - z|^2 is its value at the reflected pole."""
-    (own,) = (shapes[base] for base in term.bases)
-    logs = [shapes[base] for base, count in term.logs.items() for _ in range(count)]
-    reach = [(q.centre - own.centre) ** 2 + (q.width + own.width) ** 2 for q in logs]
-    mean = Mul(*[log(q.leading * far) for q, far in zip(logs, reach)])
-    if len(logs) == 2:
+    if len(term.bases) != 1:
+        return None
+    ((own, count),) = ((shapes[base], -exponent) for base, exponent in term.bases.items())
+    logs = [shapes[base] for base, times in term.logs.items() for _ in range(times)]
+    mean = Mul(*[log(q.leading * ((q.centre - own.centre) ** 2 + (q.width + y) ** 2)) for q in logs])
+    if len(logs) == 2 and count == 1:
         # On the unit circle each logarithm is a Fourier series, and a product of two gives dilogarithms.
         inner = 0 if own in logs else _dilogarithm_inside(logs[0], own)
         mean += pi**2 / 3 + 2 * inner - 2 * Add(*[real_dilogarithm(*_in_disc(q, own)) for q in logs if q != own])
-    return pi * mean / (own.leading * own.width) if len(logs) <= 2 else None
+    elif len(logs) > 1 or count not in range(1, MAX_POWER):
+        return None
+    integral = pi * mean / y
+    for step in range(1, count):  # the next power below is a derivative in the square of the width y
+        integral = -integral.diff(y) / (2 * y * step)
+    return integral.xreplace({y: own.width}) / own.leading**count
 
 
 def _in_disc(pole: Quadratic, own: Quadratic) -> tuple[Expr, Expr]:

@@ -1,6 +1,7 @@
 """Integrals and sums in closed form: cut at the kinks, settle convergence, then find each term's kernel."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 from sympy import Abs, Add, Max, Min, Pow, S, Tuple, exp, floor, log, sign
@@ -19,7 +20,7 @@ MAX_MOVES = 7
 MAX_EXPONENT = 1000
 FEW_POINTS = 3  # so few are added up at once
 MAX_POINTS = 64  # and so many when no rule applies
-MAX_NUMERIC_POINTS = 12  # an enclosure reads better than a longer sum of numbers
+MAX_NUMERIC_POINTS = 32  # an enclosure reads better than a longer sum of numbers
 
 
 def added(integrals: Iterable[Expr]) -> Expr:
@@ -74,7 +75,7 @@ def _enumerated(weight: Expr, factor: Expr, span: Span, count: int) -> Expr:
     places = [{span.x: span.low + step} for step in range(count)]
     weighted = [(normal(weight.xreplace(place), span.facts), factor.xreplace(place)) for place in places]
     total = Add(*[mass * value for mass, value in weighted if mass != 0])
-    record(span.facts).append(Expansion(weight, span, [Moment(S.One, factor, total, ("adding the terms",))]))
+    record(span.facts).append(Expansion(weight, factor, span, [Moment(S.One, factor, total, ("adding the terms",))]))
     return total
 
 
@@ -143,10 +144,22 @@ def _on_the_right(weight: Expr, factor: Expr, span: Span) -> tuple[Expr, Expr, S
     return weight.xreplace({x: -x}), factor.xreplace({x: -x}), span.between(-span.high, -span.low)
 
 
+def _between_poles(term: Term) -> list[Span]:
+    """The span, cut at a zero of a base that may have either sign: one in |.|, or under a negative whole power."""
+    for base in (*term.bases, *term.logs) if not term.span.discrete else ():
+        inner = base.args[0] if isinstance(base, Abs) else base
+        either = inner != base or (base in term.hard and base not in term.logs and term.exponent(base).is_Integer)
+        if either and not term.span.orientation(inner):
+            return [part for part, _ in sides(inner, term.span)]
+    return [term.span]
+
+
 def _smooth(weight: Expr, factor: Expr, span: Span) -> Expr:
     weight, factor, span = _on_the_right(weight, factor, span)
     found = terms(weight, factor, span)
     for _, term in found.values():
+        if len(parts := _between_poles(term)) > 1:
+            return added(_smooth(weight, factor, part) for part in parts)
         term.require_no_poles()
     infinite = _divergence(
         weight, factor, [replace(term, constant=c * term.constant) for c, term in found.values()], span
@@ -157,7 +170,7 @@ def _smooth(weight: Expr, factor: Expr, span: Span) -> Expr:
         moments = [Moment(S.One, factor, infinite, ("its growth at an end",))]
     else:
         moments = [Moment(c, statistic, *_solved(term, 0)) for statistic, (c, term) in found.items()]
-    record(span.facts).append(Expansion(weight, span, moments))
+    record(span.facts).append(Expansion(weight, factor, span, moments))
     return Add(*[_spread(moment.coefficient, moment.value) for moment in moments])
 
 
@@ -189,12 +202,10 @@ def _solved(term: Term, depth: int) -> tuple[Expr, tuple[str, ...]]:
             if (value := rule(term)) is not None and not value.has(*SINGULAR):
                 return _spread(term.constant, value), (f"the {name} {'series' if discrete else 'kernel'}",)
         for name, move in changes.items() if depth < MAX_MOVES else ():
-            try:
+            with suppress(NoRule):
                 if (pieces := move(term)) is not None:
                     value, methods = _assembled(pieces, depth + 1)
                     return _spread(term.constant, value), (name, *methods)
-            except NoRule:
-                continue
     raise NoRule(f"no rule {'sums' if discrete else 'integrates'} {term.weight * term.logarithms}")
 
 
@@ -219,4 +230,6 @@ def _assembled(pieces: list[moves.Piece], depth: int) -> tuple[Expr, tuple[str, 
             value, names = _solved(term, depth)
             values.append(_spread(coefficient, value))
             methods += names
+    if Tuple(*values).has(*SINGULAR):
+        raise NoRule("the parts diverge")
     return Add(*values), tuple(dict.fromkeys(methods))

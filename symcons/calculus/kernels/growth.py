@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from sympy import Add, Dummy, S, gamma, log, loggamma
+from sympy import Add, Derivative, Dummy, S, gamma, log, loggamma
 
 from symcons.calculus.algebra.facts import Span
 from symcons.calculus.algebra.polynomials import Expr, coefficients, line
@@ -171,7 +171,8 @@ class End:
                 break
             if not facts.is_zero(value := normal(value, facts)):
                 return merged({LOG: S(-count)}), value * self.inward**count
-            base = base.diff(x)
+            if (base := base.diff(x)).has(Derivative):
+                break
         raise NoRule(f"the behaviour near {self.place} is not known")
 
     def _of_sum(self, total: Expr) -> tuple[Order, Expr]:

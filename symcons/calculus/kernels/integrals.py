@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import sympy
-from sympy import Ei, S, besseli, cos, erf, erfi, exp, expint, gamma, hyper, log, pi, polylog, sin, sqrt
+from sympy import Ei, S, besseli, cos, erf, erfi, exp, expint, gamma, hyper, log, pi, polygamma, polylog, sin, sqrt
 
 from symcons.calculus.algebra.polynomials import Expr, canonical, line
 from symcons.calculus.algebra.powers import normal
@@ -250,6 +250,20 @@ def dilogarithm(term: Term) -> Expr | None:
     return _between(primitive, term, {a: found[0], b: found[1]})
 
 
+def polygamma_kernel(term: Term) -> Expr | None:
+    """x^(a-1) log(x)^k / |1 ± x|, from 0 to 1 or from 1 on. In -log(x) these are the integrals of Bose and Fermi."""
+    x, others = term.x, term.without(term.x).bases
+    if term.statistics or list(term.logs) != [x] or others not in ({1 + x: -1}, {1 - x: -1}, {x - 1: -1}):
+        return None
+    if term.span.ends not in ((0, 1), (1, S.Infinity)):
+        return None
+    count = term.logs[x]
+    shape, side = (term.exponent(x) + 1, 1) if term.span.low == 0 else (-term.exponent(x), (-1) ** count)
+    if 1 + x in others:
+        return side * (polygamma(count, (shape + 1) / 2) - polygamma(count, shape / 2)) / 2 ** (count + 1)
+    return -side * polygamma(count, shape)
+
+
 def arctangent(term: Term) -> Expr | None:
     """A rational function with a quadratic below, on part of the line, where a substitution would end in 2F1."""
     whole = all(end == 0 or end.is_infinite for end in term.span.ends)
@@ -268,6 +282,7 @@ RULES: dict[str, Rule] = {
     "Cauchy": cauchy,
     "wave": wave,
     "dilogarithm": dilogarithm,
+    "polygamma": polygamma_kernel,
     "arctangent": arctangent,
 }
 # These are slower, or give functions that read less well, so every change of variable is tried before them.

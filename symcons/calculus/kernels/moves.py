@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sympy import Mul, S, cos, exp, log, pi, sin, sqrt
+from sympy import Mul, S, cos, div, exp, log, pi, sin, sqrt
 from sympy.simplify.fu import TR8
 
 from symcons.calculus.algebra.facts import Span
@@ -149,6 +149,29 @@ def cosine(term: Term) -> Pieces:
     return [Piece(term.weight.xreplace(new) / sqrt(1 - x**2), term.logarithms.xreplace(new), whole)]
 
 
+def half_angle(term: Term) -> Pieces:
+    """u = tan(x/2), over a whole period, for a sum of waves under a logarithm or a power."""
+    x, (low, high) = term.x, term.span.ends
+    integrand = (term.weight * term.logarithms).xreplace({sin(x): y, cos(x): c})
+    if integrand.has(x) or high - low != 2 * pi or term.statistics or not any(base.is_Add for base in term.hard):
+        return None
+    new = {sin(x): 2 * x / (1 + x**2), cos(x): (1 - x**2) / (1 + x**2)}
+    whole = term.span.between(-S.Infinity, S.Infinity)
+    return [Piece(2 * term.weight.xreplace(new) / (1 + x**2), term.logarithms.xreplace(new), whole)]
+
+
+def divide(term: Term) -> Pieces:
+    """Divide the polynomial factors by a quadratic whose square or higher power divides a logarithm."""
+    x = term.x
+    below = [b for b, e in term.bases.items() if e.is_Integer and e < -1 and len(coefficients(b, x) or ()) == 3]
+    top = {base: e for base, e in term.bases.items() if is_natural(e) and coefficients(base, x)}
+    if len(below) != 1 or not term.logs or len(coefficients(product(top), x) or ()) < 3:
+        return None
+    rest = term.without(*top).weight
+    quotient, remainder = div(product(top), below[0], x)
+    return [Piece(rest * part, term.logarithms, term.span) for part in (quotient * below[0], remainder)]
+
+
 def angle(term: Term) -> Pieces:
     """u = wx, for sines and cosines of that one angle."""
     x = term.x
@@ -223,6 +246,8 @@ FOR_INTEGRALS: dict[str, Move] = {
     "a power substitution": power,
     "a shift": shift,
     "completing the square": centre,
+    "a half-angle substitution": half_angle,
+    "long division": divide,
     "expanding": expand,
     "symmetry": fold,
     "scaling the angle": angle,

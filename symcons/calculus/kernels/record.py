@@ -18,9 +18,10 @@ class Moment:
 
 @dataclass(frozen=True)
 class Expansion:
-    """The integral of `weight` times a sum of coefficient times statistic."""
+    """The integral of `weight` times `factor`, which is a sum of coefficient times statistic."""
 
     weight: Expr
+    factor: Expr
     span: Span
     moments: list[Moment]
 

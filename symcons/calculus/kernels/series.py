@@ -172,4 +172,17 @@ def _vandermonde(first: Expr, second: Expr, bottom: Expr) -> Expr:
     return gamma(bottom - other + n) * gamma(bottom) / (gamma(bottom - other) * gamma(bottom + n))
 
 
-RULES: dict[str, Rule] = {"geometric": geometric, "zeta": zeta_kernel, "tree": tree, "hypergeometric": hypergeometric}
+def _parameters(term: Term) -> tuple[int, int] | None:
+    """How many factors the ratio has above and below, for a series that starts at 1/0!."""
+    found = _ratio(term.without(term.x))
+    return (len(found[0]), len(found[1])) if found and 1 in found[1] else None
+
+
+RULES: dict[str, Rule] = {
+    "geometric": geometric,
+    "zeta": zeta_kernel,
+    "tree": tree,
+    "exponential": lambda term: hypergeometric(term) if _parameters(term) == (0, 1) else None,
+    "binomial": lambda term: hypergeometric(term) if _parameters(term) == (1, 1) else None,
+    "hypergeometric": hypergeometric,
+}

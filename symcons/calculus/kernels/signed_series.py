@@ -43,7 +43,7 @@ def power_series(weight: Expr, factor: Expr, signed: list[Expr], span: Span) -> 
     else:
         turns = Add(*[power.exp for power in signed])
         moments = [Moment(c, statistic, *_signed(term, turns)) for statistic, (c, term) in found.items()]
-    record(span.facts).append(Expansion(weight, span, moments))
+    record(span.facts).append(Expansion(weight, factor, span, moments))
     return Add(*[moment.coefficient * moment.value for moment in moments])
 
 
