@@ -12,8 +12,8 @@ from flint import arb
 from proofs_check.balls import ball
 from proofs_check.terms import lift
 from symcons.bayes.exponential_tests import ExponentialTest, average, decimal, rounded_down
-from symcons.bayes.projection.likelihood import Separated
 from symcons.bayes.projection.ranges import Box, bounds
+from symcons.bayes.projection.separation import Separated
 from symcons.bayes.projection.truth import Truth
 from symcons.bayes.report.phrases import listed
 from symcons.errors import Undecided

@@ -163,7 +163,7 @@ def test_a_failed_sufficient_condition_is_not_inconsistency():
         ("Uniform(0, t)", POSITIVE, "Exponential(rate=1)", "infinite at every parameter"),
         ("Uniform(t, t + 1)", WIDE, "Uniform(0, 1/2)", "do not identify"),
         ("Laplace(t, 1)", WIDE, "Mixture([1/2, 1/2], [Uniform(-2, -1), Uniform(1, 2)])", "may not be unique"),
-        ("StudentT(df=t, loc=0, scale=1)", POSITIVE, "StudentT(df=3, loc=0, scale=1)", "Wald"),
+        ("Mixture([1/2, 1/2], [Exponential(rate=1), Exponential(rate=t)])", POSITIVE, "Exponential(rate=2)", "Wald"),
     ],
 )
 def test_undecided_names_what_is_missing(model, prior, truth, cause):

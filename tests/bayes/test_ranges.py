@@ -2,8 +2,7 @@ import math
 
 import sympy
 from flint import arb
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from proofs_check.balls import precision
 from symcons.bayes.projection.ranges import Bounded, Range

@@ -10,8 +10,7 @@ from flint import arb
 from proofs_check.terms import Operand, Term, Var, lift
 from symcons.bayes.posterior import ConjugatePosterior, GeneralPosterior, Posterior, Update
 from symcons.bayes.posterior_conjugacy import conjugate
-from symcons.bayes.posterior_likelihood import EVERYWHERE
-from symcons.bayes.posterior_likelihood import Likelihood as SampleLikelihood
+from symcons.bayes.posterior_likelihood import EVERYWHERE, Likelihood as SampleLikelihood
 from symcons.bayes.posterior_sample import Totals
 from symcons.bayes.projection.likelihood import Likelihood
 from symcons.bayes.projection.points import Point, is_writable

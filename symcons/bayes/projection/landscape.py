@@ -15,7 +15,14 @@ from symcons.bayes.projection.likelihood import Likelihood
 from symcons.bayes.projection.membership import is_truth, parameters_in
 from symcons.bayes.projection.points import Point, simplest, vanishes
 from symcons.bayes.projection.ranges import INFINITE, Range
-from symcons.bayes.projection.risk import ClosedRisk, IntegratedRisk, average_statistics, recognised_zero, risk_formula
+from symcons.bayes.projection.risk import (
+    ClosedRisk,
+    IntegratedRisk,
+    average_statistics,
+    enumerated_risk,
+    recognised_zero,
+    risk_formula,
+)
 from symcons.bayes.projection.search import Minimum, least_value, minima
 from symcons.bayes.projection.signs import cut
 from symcons.bayes.projection.support import Piece, hull, outside, restricted
@@ -53,8 +60,10 @@ class Landscape:
     def risk(self) -> ClosedRisk | IntegratedRisk:
         likelihood = self.likelihood
         if (form := likelihood.separated) is None:
-            if likelihood.moves and not all(piece.is_atom for piece in self.support):
-                raise Undecided("the sample space moves with the parameter, and the log-density does not separate")
+            if self.truth.finite and likelihood.discrete:
+                return ClosedRisk(enumerated_risk(likelihood, self.truth), likelihood.parameter, {})
+            if likelihood.moves and not (likelihood.unimodal or all(piece.is_atom for piece in self.support)):
+                raise Undecided("the range moves with the parameter, and the log-density was not shown concave in it")
             return IntegratedRisk(likelihood, self.truth)
         means, constants = self.averages
         unimodal = bool(likelihood.unimodal and form.natural)
@@ -95,9 +104,22 @@ class Landscape:
             raise Undecided(f"the divergence could not be enclosed near {found[0].point.math().text}")
         return found
 
+    def _true_end(self) -> Point | None:
+        """A parameter at which a moving range is the truth's, and so is the density. No search need near it."""
+        if not (self.likelihood.moves and self.likelihood.unimodal):
+            return None
+        ends = [
+            end
+            for end in self.feasible
+            if end.finite and any(end in p for p in restricted(self.support, *self.feasible))
+        ]
+        return next((end for end in ends if is_truth(self.truth, self.likelihood, {self.risk.symbol: end})), None)
+
     @cached_property
     def minima(self) -> list[Minimum]:
         """The projections, ascending, with the risk at each."""
+        if end := self._true_end():
+            return [Minimum(end, self.risk.value_at(end))]
         found = self._minima(self.support)
         if not found:
             raise Undecided(
@@ -188,10 +210,10 @@ class Landscape:
     @cached_property
     def laplace_condition(self) -> str:
         """Why posterior masses decay at the rates that the divergence gives. Raises `Undecided` if nothing shows it."""
-        likelihood, _ = self.likelihood, self.risk
+        likelihood, risk = self.likelihood, self.risk
         if all(piece.is_atom for piece in self.support):
             return "the prior has finitely many atoms, and the strong law holds at each"
-        if likelihood.separated is not None:
+        if isinstance(risk, ClosedRisk):
             return "the log-likelihood depends on the sample through averages, which obey the strong law"
         if likelihood.unimodal:
             return f"{likelihood.unimodal}, so the strong law holds uniformly on compact sets"

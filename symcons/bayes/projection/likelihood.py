@@ -1,29 +1,34 @@
 """A model's log-density, and the structure in it on which the theorems rest."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import islice, product
 from typing import Any, NamedTuple
 
 import sympy
 
+from proofs_check.terms import Relation, lift
+from symcons.bayes.projection.envelope import Envelope
 from symcons.bayes.projection.normalisers import normalising_constant
-from symcons.bayes.projection.points import Point, vanishes
-from symcons.bayes.projection.ranges import INFINITE, ZERO, Bounded, Box, Range, bounds
-from symcons.bayes.projection.rewriting import rewritten
+from symcons.bayes.projection.points import Point, is_writable, vanishes
+from symcons.bayes.projection.ranges import INFINITE, ZERO, Bounded, Range, bounds
+from symcons.bayes.projection.separation import Separated, logarithm, separate
 from symcons.bayes.projection.signs import JUMPS, cut, is_analytic, probes, zeros_on
-from symcons.bayes.projection.support import Piece, components
+from symcons.bayes.projection.support import Piece, components, union
 from symcons.distributions.laws import Distribution, PointMass, Scalar, fresh
 from symcons.errors import Undecided
+from symcons.notation.reading import as_term
 from symcons.notation.symbolic import to_sympy
+from symcons.prover.search import prove
+
+PROOF_SECONDS = 2
 
 
-class Separated(NamedTuple):
-    """Up to a term in x alone, the log-density is the sum of natural * statistic, minus the normaliser."""
+class Concavity(NamedTuple):
+    """The log-density is concave in `scale`, a function of the parameter. `curvature` has the sign of its curvature."""
 
-    natural: list[Any]
-    statistics: list[Any]
-    normaliser: Any
+    scale: Any
+    curvature: Any
 
 
 class Likelihood:
@@ -62,41 +67,59 @@ class Likelihood:
     def sympy(self, term: Any) -> Any:
         return to_sympy(term, self.symbols)
 
+    def _range(self, part: Scalar | PointMass) -> tuple[Any, Any]:
+        low, high = (part.point, part.point) if isinstance(part, PointMass) else (part.low, part.high)
+        return self.sympy(low), self.sympy(high)
+
     def _ends(self) -> tuple[Any, Any]:
         laws = [part for _, part in self.parts]
-        if atoms := [self.sympy(part.point) for part in laws if isinstance(part, PointMass)]:
-            if len(atoms) < len(laws) or not all(atom.is_Integer for atom in atoms):
-                raise Undecided("a model with point masses is analysed only when all its parts are masses at integers")
-            return min(atoms), max(atoms)
-        kinds = {(self.sympy(p.low), self.sympy(p.high), p.discrete) for p in laws if isinstance(p, Scalar)}
-        if len(kinds) > 1:
-            raise Undecided("a mixture is analysed as a model only when its parts have the same sample space")
-        return kinds.pop()[:2]
+        atoms = [self.sympy(part.point) for part in laws if isinstance(part, PointMass)]
+        has_counts = any(isinstance(part, PointMass) or part.discrete for part in laws)
+        if has_counts != self.discrete or not all(atom.is_Integer for atom in atoms):
+            raise Undecided("a model with point masses is analysed only when all its values are fixed integers")
+        if len(ranges := set(map(self._range, laws))) == 1:
+            return ranges.pop()
+        if any(end.free_symbols for ends in ranges for end in ends):
+            raise Undecided("a mixture is not analysed as a model when the range of one part moves with the parameter")
+        # Counts fill the line up to the next integer.
+        whole, *rest = union(Piece(Point.of(low), Point.of(high + int(self.discrete))) for low, high in ranges)
+        if rest:
+            raise Undecided(f"{self.model} has a gap inside its range, which is not analysed")
+        return whole.low.exact, whole.high.exact - int(self.discrete)
 
     def _end_range(self, end: Any) -> Range:
         return bounds(end, self.box) if end.free_symbols else Point.of(end).range
 
     def _log_density(self) -> Any:
-        if isinstance(self.parts[0][1], PointMass):
-            return self._by_cases(
-                [(self.sympy(p.point), self.sympy(w)) for w, p in self.parts if isinstance(p, PointMass)]
-            )
-        density = sympy.Add(*(self.sympy(w) * self._density(p) for w, p in self.parts if isinstance(p, Scalar)))
-        if density.has(*JUMPS):
+        terms = [(self.sympy(weight) * self._density(part), *self._range(part)) for weight, part in self.parts]
+        if any(density.has(*JUMPS) for density, _, _ in terms):
             raise Undecided(f"the density of {self.model} has jumps; give the range of x by its ends instead")
-        expanded = logarithm(density, self.box)
-        few_values = self.discrete and (self.high - self.low).is_Integer and self.high - self.low < 64
-        if few_values and _separated(expanded, self.x, self.symbols.values()) is None:
-            return self._by_cases([(k, density.subs(self.x, k)) for k in range(self.low, self.high + 1)])
-        return expanded
+        if not self.discrete:
+            return logarithm(sympy.Add(*(density * self._between(*ends) for density, *ends in terms)), self.box)
+        general = [density for density, *ends in terms if ends == [self.low, self.high]]
+        usual = logarithm(sympy.Add(*general), self.box) if general else sympy.S.Zero
+        short = [ends for _, *ends in terms if ends != [self.low, self.high]]
+        if _are_few(self.low, self.high) and (short or not separate(usual, self.x, self.symbols.values())):
+            usual, short = sympy.S.Zero, [[self.low, self.high]]
+        if not all(_are_few(*ends) for ends in short):
+            raise Undecided("a mixture of counts is analysed as a model only when its long parts have the same range")
 
-    def _by_cases(self, masses: Sequence[tuple[Any, Any]]) -> Any:
-        totals = {k: sum(mass for point, mass in masses if point == k) for k in range(self.low, self.high + 1)}
-        if 0 in totals.values():
-            raise Undecided(f"{self.model} skips a value inside its range, which is not analysed")
-        return sum(sympy.KroneckerDelta(self.x, k) * logarithm(sympy.factor(p), self.box) for k, p in totals.items())
+        def log_mass(k: int) -> Any:
+            mass = sum(density.subs(self.x, k) for density, low, high in terms if low <= k <= high)
+            return logarithm(sympy.factor(mass), self.box)
 
-    def _density(self, part: Scalar) -> Any:
+        special = {k for low, high in short for k in range(low, high + 1)}
+        return usual + sum(sympy.KroneckerDelta(self.x, k) * (log_mass(k) - usual.subs(self.x, k)) for k in special)
+
+    def _between(self, low: Any, high: Any) -> Any:
+        """1 inside the range of one part of a mixture, and 0 on the rest of the sample space."""
+        above = sympy.S.One if low == self.low else sympy.sign(self.x - low)
+        below = sympy.S.One if high == self.high else sympy.sign(high - self.x)
+        return (above + below) / 2
+
+    def _density(self, part: Scalar | PointMass) -> Any:
+        if isinstance(part, PointMass):
+            return sympy.S.One
         density = to_sympy(part.density, {**self.symbols, part.variable: self.x})
         plain = {sympy.Symbol(name): symbol for name, symbol in self.symbols.items()}
         if not self.spans and part is self.model:
@@ -106,7 +129,7 @@ class Likelihood:
     @cached_property
     def separated(self) -> Separated | None:
         """The form of an exponential family, which may be curved, or have a moving sample space."""
-        return _separated(self.log_density, self.x, self.symbols.values())
+        return separate(self.log_density, self.x, self.symbols.values())
 
     @cached_property
     def singular_points(self) -> list[Point]:
@@ -144,35 +167,56 @@ class Likelihood:
         form = self.separated
         if self.natural_direction:
             return "the model is an exponential family whose natural parameter is monotone"
-        if self.moves:
-            ends = all(self.direction(end) for end in (self.low, self.high) if end.free_symbols)
-            flat_or_monotone = form and not form.natural and (form.normaliser == 0 or self.direction(form.normaliser))
-            return "the likelihood is monotone on the interval where it is positive" * bool(ends and flat_or_monotone)
-        return f"the log-density is concave in `{self.concavity[0]}`" if self.concavity else ""
+        if self.moves and not all(self.direction(end) for end in (self.low, self.high) if end.free_symbols):
+            return ""
+        if self.moves and form and not form.natural and (form.normaliser == 0 or self.direction(form.normaliser)):
+            return "the likelihood is monotone on the interval where it is positive"
+        return f"the log-density is concave in `{self.concavity.scale}`" if self.concavity else ""
 
     @cached_property
-    def concavity(self) -> tuple[str, Any] | None:
-        """A function of the parameter in which the log-density is concave, and a positive multiple of its curvature."""
-        if self.moves or self.singular_points:
+    def concavity(self) -> Concavity | None:
+        if self.singular_points:
             return None
         theta = self.parameter
         first, second = self.log_density.diff(theta), self.log_density.diff(theta, 2)
-        scales = {f"{theta}": second}
+        scales = [Concavity(theta, second)]
         if theta.is_positive:
-            scales |= {f"log({theta})": theta * second + first, f"1/{theta}": theta * second + 2 * first}
-        return next(((name, curvature) for name, curvature in scales.items() if self._is_nonpositive(curvature)), None)
+            scales += [
+                Concavity(sympy.log(theta), theta * second + first),
+                Concavity(1 / theta, theta * second + 2 * first),
+            ]
+        likely = [scale for scale in scales if not self._is_somewhere_positive(scale.curvature)]
+        checks = product((self._is_bounded_by_zero, self._is_proved_nonpositive), likely)
+        return next((scale for check, scale in checks if check(scale.curvature)), None)
 
-    def _is_nonpositive(self, expr: Any) -> bool:
+    def _is_somewhere_positive(self, expr: Any) -> bool:
+        for theta in islice(probes(self.span), 7):
+            low, high = (Point.of(end.subs(self.parameter, theta.exact)) for end in (self.low, self.high))
+            for x in islice(probes(Piece(low, high, self.discrete)), 15 * (low < high)):
+                if bounds(expr, {self.parameter: theta.range, self.x: x.range}).sign > 0:
+                    return True
+        return False
+
+    def _is_bounded_by_zero(self, expr: Any) -> bool:
         """Directly, or because it is so at the least x and falls from there."""
-        space = Piece(Point.of(self.low), Point.of(self.high), self.discrete)
-        for theta, x in product(islice(probes(self.span), 7), islice(probes(space), 15)):  # factoring may be slow
-            if bounds(expr, {self.parameter: theta.range, self.x: x.range}).sign > 0:
-                return False
         if Bounded(expr).over(self.box).high <= 0:
             return True
         if not (self.low.is_finite and is_analytic(expr)) or expr.has(sympy.KroneckerDelta):
             return False
         return all(Bounded(part).over(self.box).high <= 0 for part in (expr.diff(self.x), expr.subs(self.x, self.low)))
+
+    def _is_proved_nonpositive(self, expr: Any) -> bool:
+        if not (is_analytic(expr) and is_writable(expr)):
+            return False
+        return prove(Relation(as_term(expr), "<=", lift(0)), self.domain, timeout=PROOF_SECONDS).status == "proved"
+
+    @property
+    def domain(self) -> list[Relation]:
+        """Hypotheses that hold for every parameter inside the span, and almost every observation that it can give."""
+        above, below = (">=", "<=") if self.discrete else (">", "<")
+        limits = [(self.parameter, ">", self.span.low.exact), (self.parameter, "<", self.span.high.exact)]
+        limits += [(self.x, above, self.low), (self.x, below, self.high)]
+        return [Relation(as_term(symbol), op, as_term(end)) for symbol, op, end in limits if not end.is_infinite]
 
     @cached_property
     def noise(self) -> Any:
@@ -182,8 +226,15 @@ class Likelihood:
         shifted = sympy.expand(self.log_density.subs(self.x, self.x + self.parameter))
         return None if shifted.has(self.parameter) else shifted
 
+    @cached_property
+    def envelope(self) -> Envelope:
+        return Envelope(self.log_density, self.parameter, self.discrete)
+
     def is_bounded_above(self) -> bool:
-        return bool(bounds(self.log_density if self.noise is None else self.noise, self.box).high < INFINITE)
+        if self.noise is not None:
+            return bool(bounds(self.noise, self.box).high < INFINITE)
+        halves = self.span.halves()
+        return all(self.envelope.top({**self.box, self.parameter: half.range}) < INFINITE for half in halves)
 
 
 def is_even_and_falling(log_density: Any, x: Any, centre: Any = 0) -> bool:
@@ -195,68 +246,9 @@ def is_even_and_falling(log_density: Any, x: Any, centre: Any = 0) -> bool:
     return falls and vanishes(slope - left.diff(z))
 
 
-def logarithm(product: Any, box: Box) -> Any:
-    """The logarithm as a sum. A factor is split off only where its sign on the box is known."""
-    logs, rest, sign = [], [], 1
-    for factor in sympy.Mul.make_args(product):
-        base, exponent = factor.as_base_exp()
-        if (
-            factor.is_Add
-            and len(factor.free_symbols) == 1
-            and not sympy.denom(quotient := sympy.together(factor)).is_number
-        ):
-            logs.append(logarithm(sympy.numer(quotient) / sympy.denom(quotient), box))
-        elif isinstance(factor, sympy.exp):
-            logs.append(exponent)
-        elif isinstance(factor, sympy.gamma) and bounds(factor.args[0], box).low >= 0:
-            logs.append(sympy.loggamma(factor.args[0]))
-        elif isinstance(factor, sympy.beta):
-            a, b = factor.args
-            logs.append(sympy.loggamma(a) + sympy.loggamma(b) - sympy.loggamma(a + b))
-        elif exponent != 1 and (not exponent.is_Integer or _is_nonnegative(base, box)):
-            logs.append(exponent * logarithm(base, box))
-        elif exponent.is_even:
-            logs.append(exponent / 2 * sympy.log(base**2))
-        elif _is_nonnegative(factor, box):
-            logs.append(sympy.log(factor))
-        elif _is_nonnegative(-factor, box):
-            logs.append(sympy.log(-factor))
-            sign = -sign
-        else:
-            rest.append(factor)
-    return sympy.Add(*logs, sympy.log(sign * sympy.Mul(*rest)))
-
-
-def _is_nonnegative(expr: Any, box: Box) -> bool:
-    return isinstance(expr, sympy.gamma | sympy.beta | sympy.factorial | sympy.binomial) or bounds(expr, box).low >= 0
+def _are_few(low: Any, high: Any) -> bool:
+    return bool(low.is_Integer and high.is_Integer and high - low < 64)
 
 
 def _symbol(name: str, span: Range) -> Any:
     return sympy.Symbol(name, positive=True) if span.low >= 0 else sympy.Symbol(name, real=True)
-
-
-def _separated(log_density: Any, x: Any, parameters: Any) -> Separated | None:
-    """Terms with the same statistic are gathered, and then those with proportional coefficients."""
-    by_statistic: dict[Any, Any] = {}
-    for term in sympy.Add.make_args(_spread(log_density, x)):
-        coefficient, statistic = term.as_independent(x, as_Add=False)
-        if statistic.has(*parameters):
-            return None
-        if coefficient.has(*parameters):
-            by_statistic[statistic] = by_statistic.get(statistic, 0) + coefficient
-    normaliser = -by_statistic.pop(sympy.S.One, sympy.S.Zero)
-    gathered: dict[Any, Any] = {}
-    for statistic, coefficient in by_statistic.items():
-        ratios = ((known, rewritten(sympy.cancel, coefficient / known)) for known in gathered)
-        natural, ratio = next(((known, r) for known, r in ratios if not r.free_symbols), (coefficient, 1))
-        gathered[natural] = gathered.get(natural, 0) + ratio * statistic
-    return Separated(list(gathered), list(gathered.values()), normaliser)
-
-
-def _spread(expr: Any, x: Any) -> Any:
-    """Multiplied out, with the factors inside an absolute value taken out of it where they are positive."""
-    expr = expr.replace(sympy.Abs, lambda inner: sympy.Abs(sympy.factor_terms(inner)))
-    frozen = {part: sympy.Dummy() for part in expr.atoms(sympy.log, sympy.loggamma, sympy.exp) if not part.has(x)}
-    return sympy.expand(expr.xreplace(frozen), trig=expr.has(sympy.sin, sympy.cos)).xreplace(
-        {dummy: part for part, dummy in frozen.items()}
-    )

@@ -1,7 +1,7 @@
 """Whether a model holds the truth, and where."""
 
 from collections.abc import Mapping
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import sympy
@@ -12,7 +12,7 @@ from symcons.bayes.projection.ranges import Box, Range, bounds
 from symcons.bayes.projection.signs import exact_zeros, probes
 from symcons.bayes.projection.support import hull
 from symcons.bayes.projection.truth import Truth
-from symcons.distributions.laws import Distribution, Named
+from symcons.distributions.laws import Distribution, Mixture, Named, PointMass
 from symcons.notation.symbolic import to_sympy
 
 
@@ -79,7 +79,13 @@ def parameters_in(truth: Truth, model: Distribution, name: str) -> list[Point]:
 
 
 def _parameter_gaps(model: Distribution, law: Distribution, values: Mapping[str, Any]) -> list[Any]:
-    """Empty unless the two are of one built-in family."""
+    """Empty unless the two are of one built-in family, or are mixtures of such pairs."""
+    if isinstance(model, Mixture) and isinstance(law, Mixture) and len(model.parts) == len(law.parts):
+        parts = [_parameter_gaps(ours, theirs, values) for ours, theirs in zip(model.parts, law.parts)]
+        weights = [to_sympy(ours, values) - to_sympy(theirs) for ours, theirs in zip(model.weights, law.weights)]
+        return [*weights, *chain(*parts)] if all(parts) else []
+    if isinstance(model, PointMass) and isinstance(law, PointMass):
+        return [to_sympy(model.point, values) - to_sympy(law.point)]
     if not (isinstance(model, Named) and isinstance(law, Named) and model.family == law.family):
         return []
     return [to_sympy(term, values) - to_sympy(law.parameters[key]) for key, term in model.parameters.items()]

@@ -1,6 +1,7 @@
 """The total of a density that is typed without its constant, as a function of the parameters."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -9,6 +10,7 @@ import sympy
 
 from proofs_check.terms import Var, subterms
 from symcons.bayes.projection.ranges import WHOLE, Range, bounds
+from symcons.bayes.projection.rewriting import rewritten
 from symcons.bayes.projection.signs import probes
 from symcons.bayes.projection.support import Piece, inside
 from symcons.calculus.expectations import closed_integral, closed_sum
@@ -27,6 +29,8 @@ def normalising_constant(law: Scalar, spans: Mapping[str, Piece]) -> Any:
     """In plain symbols. Where a closed form is missing, or has a hole, the total is integrated numerically."""
     if law.normalised:
         return sympy.S.One
+    if (total := _total_of_even_part(law)) is not None:
+        return total
     given = [hypothesis for name, span in spans.items() for hypothesis in inside(name, span)]
     try:
         total = (closed_sum if law.discrete else closed_integral)(
@@ -48,6 +52,16 @@ def normalising_constant(law: Scalar, spans: Mapping[str, Piece]) -> Any:
         raise Undecided(f"the total of {law} has several cases")
     has_only_holes = all(isinstance(part, sympy.Ne) for part in sympy.And.make_args(total.args[0].cond))
     return _numerical(law, branches[0] if has_only_holes else None, spans)
+
+
+def _total_of_even_part(law: Scalar) -> Any:
+    """A skewed law may have all its parameters in its odd part, which adds nothing to the total."""
+    x, low, high = sympy.Symbol(law.variable), to_sympy(law.low), to_sympy(law.high)
+    if not law.symbols or low != -high:
+        return None
+    density = to_sympy(law.density)
+    even = rewritten(sympy.expand_mul, (density + density.subs(x, -x)) / 2)
+    return normalising_constant(replace(law, density=as_term(even)), {}) if even.free_symbols == {x} else None
 
 
 def _numerical(law: Scalar, closed: Any, spans: Mapping[str, Piece]) -> Any:

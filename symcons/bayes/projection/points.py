@@ -15,8 +15,7 @@ from symcons.bayes.projection.rewriting import factored, rewritten
 from symcons.errors import InputError, Undecided
 from symcons.notation.reading import as_term
 from symcons.notation.symbolic import to_sympy
-from symcons.notation.typesetting import Math
-from symcons.notation.typesetting import math as typeset
+from symcons.notation.typesetting import Math, math as typeset
 from symcons.results.enclosure import Enclosure
 from symcons.results.evaluation import ball_of
 

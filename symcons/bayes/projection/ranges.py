@@ -118,7 +118,9 @@ def _function(expr: Any, args: list[Range], box: Box) -> Range:
         case sympy.polygamma if expr.args[0] == 0 and x.low >= 0:
             return _image(lambda y: -INFINITE if y.is_zero() else y.digamma() if y.is_finite() else y, x)
         case sympy.polygamma if expr.args[0].is_Integer and x.low >= 0:
-            return _as_ball(expr, box).meet(Range(ZERO, INFINITE) if expr.args[0] % 2 else Range(-INFINITE, ZERO))
+            return _polygamma(int(expr.args[0]), x)
+        case sympy.loggamma if x.low > 1.5:  # past its minimum
+            return _image(lambda y: y.lgamma() if y.is_finite() else y, x)
     return _as_ball(expr, box)
 
 
@@ -138,6 +140,15 @@ def _image(increasing: Callable[[arb], arb], x: Range) -> Range:
 
 def _log(x: Range) -> Range:
     return WHOLE if x.high < 0 else _image(lambda y: -INFINITE if y <= 0 else y.log() if y.is_finite() else y, x)
+
+
+def _polygamma(order: int, x: Range) -> Range:
+    """Of order 1 or more, it keeps its sign on the positive numbers, and shrinks from a pole to 0."""
+    sizes = (
+        INFINITE if y.is_zero() else arb(order + 1).zeta(y) * arb.fac_ui(order) if y.is_finite() else ZERO for y in x
+    )
+    most, least = sizes
+    return Range(_down(least), _up(most)) if order % 2 else Range(-_up(most), -_down(least))
 
 
 def _size(x: Range) -> Range:
@@ -185,14 +196,18 @@ class Bounded:
 
 
 def _factored(expr: Any) -> Any:
-    """Polynomial factors are nested, which keeps their sign on a half-line."""
+    """Polynomial factors are nested, and others gathered by their exponentials. That keeps signs on a half-line."""
 
     def nested(factor: Any) -> Any:
         base, exponent = factor.args if factor.is_Pow else (factor, 1)
+        if not (base.is_Add and base.free_symbols):
+            return factor
+        if base.is_polynomial():
+            return rewritten(sympy.horner, base) ** exponent
+        symbols = sorted(base.free_symbols, key=str)
+        growing = sorted((part for part in base.atoms(sympy.exp) if part.free_symbols), key=str)
         return (
-            rewritten(sympy.horner, base) ** exponent
-            if base.is_Add and base.free_symbols and base.is_polynomial()
-            else factor
+            sympy.collect(base, growing, lambda part: sympy.collect(part, symbols)) ** exponent if growing else factor
         )
 
     return sympy.Mul(*map(nested, sympy.Mul.make_args(factored(expr))))

@@ -5,12 +5,14 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import sympy
+from flint import arb
 
 from proofs_check.balls import ball
-from symcons.bayes.projection.likelihood import Likelihood, Separated, is_even_and_falling
+from symcons.bayes.projection.likelihood import Likelihood, is_even_and_falling
 from symcons.bayes.projection.points import Point, between, fraction, is_writable, simplest, vanishes
-from symcons.bayes.projection.ranges import INFINITE, WHOLE, Bounded, Box, Range, bounds
+from symcons.bayes.projection.ranges import INFINITE, WHOLE, ZERO, Bounded, Box, Range, bounds
 from symcons.bayes.projection.search import Objective
+from symcons.bayes.projection.separation import Separated
 from symcons.bayes.projection.signs import exact_zeros, is_analytic
 from symcons.bayes.projection.support import Piece
 from symcons.bayes.projection.symmetry import single_peak
@@ -18,6 +20,7 @@ from symcons.bayes.projection.truth import Truth
 from symcons.errors import Undecided
 
 NARROW = 1e-12  # a wider range of parameters gets a rough bound
+FAR_OUT = 100  # from here on, a half-line of parameters is worth a finer bound
 ACCURACY = Fraction(1, 10**22)
 
 
@@ -64,9 +67,14 @@ class IntegratedRisk(Objective):
     def __init__(self, likelihood: Likelihood, truth: Truth) -> None:
         self.likelihood, self.truth = likelihood, truth
         self.symbol, self.loss = likelihood.parameter, -likelihood.log_density
+        # Under heavy tails the divergence may be infinite while its differences, which alone matter, are finite.
+        baseline = self.loss.subs(self.symbol, between(likelihood.span.low, likelihood.span.high).exact)
+        is_regular = likelihood.concavity and not likelihood.moves
+        self.is_relative = bool(is_regular and not truth.mean(baseline, likelihood.x, 2, Fraction(1)).finite)
+        self.loss -= baseline if self.is_relative else 0
         self.first = self.loss.diff(self.symbol)
         self.unimodal = bool(likelihood.unimodal) or self.peak is not None
-        self._curvature = lru_cache(maxsize=1)(self._curvature_on)
+        self._slopes, self._curvature = map(lru_cache(maxsize=1), (self._slopes_on, self._curvature_on))
 
     @cached_property
     def has_even_noise(self) -> bool:
@@ -84,10 +92,18 @@ class IntegratedRisk(Objective):
     def _over(self, expr: Any, where: Range) -> Range:
         """Bounds on the mean of an expression, at every parameter in a finite range."""
         x, box = self.likelihood.x, {**self.likelihood.box, self.symbol: where}
-        if not is_analytic(expr):
-            return self.truth.stepped_mean(expr, x, box)
+
+        def stepped(part: Any) -> Range:
+            return self.truth.stepped_mean(lambda cell: bounds(part, {**box, x: cell}))
+
+        if not is_analytic(expr, self.symbol):
+            return stepped(expr)
         fixed, varying = expr.as_independent(x, as_Add=True)
-        return bounds(fixed, box).plus(self.truth.rough_mean(varying, x, {self.symbol: where.ball}))
+        mean = self.truth.rough_mean(varying, x, {self.symbol: where.ball})
+        if not mean.finite and varying.has(sympy.polygamma):  # which the integrator bounds badly
+            smooth, special = varying.as_independent(sympy.polygamma, as_Add=True)
+            mean = self.truth.rough_mean(smooth, x, {self.symbol: where.ball}).plus(stepped(special))
+        return bounds(fixed, box).plus(mean)
 
     def _about(self, expr: Any, centre: Fraction, digits: int, slope: Range, where: Range) -> Range:
         """The mean value theorem."""
@@ -97,25 +113,42 @@ class IntegratedRisk(Objective):
         return self.value(point.range) if point.rational is None else self._at(self.loss, point.rational, 20)
 
     def value(self, where: Range) -> Range:
-        """Over a wide range this bounds the mean of the least loss, which is what Wald's argument needs."""
         if not (where.finite and where.high - where.low < NARROW):
-            return Range(self.truth.stepped_mean(self.loss, self.likelihood.x, {self.symbol: where}).low, INFINITE)
+            return WHOLE if self.is_relative else Range(self._least_loss(where), INFINITE)
         centre = simplest(fraction(where.low), fraction(where.high))
         return self._about(self.loss, centre, 20, self._over(self.first, where), where)
+
+    def _least_loss(self, where: Range) -> arb:
+        """A bound on the mean of the least loss over the range, which is what Wald's argument needs far out."""
+        x, envelope = self.likelihood.x, self.likelihood.envelope
+        fine = not where.finite and min(map(abs, where)) > FAR_OUT
+        tops = self.truth.stepped_mean(lambda cell: Range(ZERO, envelope.top({self.symbol: where, x: cell})), fine)
+        return -tops.high
+
+    def exceeds(self, piece: Piece, level: arb) -> bool:
+        """Also by Taylor's theorem, which settles wide and nearly flat stretches."""
+        if super().exceeds(piece, level):
+            return True
+        if self.unimodal or not (slopes := self._slopes(piece)).finite:
+            return False
+        return bool(self._about(self.loss, between(piece.low, piece.high).below, 5, slopes, piece.range).low > level)
 
     def slope(self, at: Fraction) -> Range:
         return self._at(self.first, at, 20)
 
     def _curvature_on(self, piece: Piece) -> Range:
-        smooth = piece.range.finite and is_analytic(self.loss)
+        smooth = piece.range.finite and is_analytic(self.loss, self.symbol)
         return self._over(self.first.diff(self.symbol), piece.range) if smooth else WHOLE
 
-    def trend(self, piece: Piece) -> int:
+    def _slopes_on(self, piece: Piece) -> Range:
         if not piece.range.finite:
-            return 0
+            return WHOLE
         if not (curvature := self._curvature(piece)).finite:
-            return self._over(self.first, piece.range).sign
-        return self._about(self.first, between(piece.low, piece.high).below, 3, curvature, piece.range).sign
+            return self._over(self.first, piece.range)
+        return self._about(self.first, between(piece.low, piece.high).below, 3, curvature, piece.range)
+
+    def trend(self, piece: Piece) -> int:
+        return self._slopes(piece).sign
 
     def is_basin(self, piece: Piece) -> bool:
         return self.unimodal or self._curvature(piece).sign > 0
@@ -145,6 +178,25 @@ def average_statistics(form: Separated, x: Any, truth: Truth) -> tuple[list[Any]
             )
         means.append(mean)
     return means, constants
+
+
+def enumerated_risk(likelihood: Likelihood, truth: Truth) -> Any:
+    """For counts with finitely many values. At each, a binomial coefficient is a product of linear factors."""
+
+    def is_log_binomial(expr: Any) -> bool:
+        return (
+            isinstance(expr, sympy.log) and isinstance(expr.args[0], sympy.binomial) and expr.args[0].args[1].is_Integer
+        )
+
+    def sum_of_logs(expr: Any) -> Any:
+        n, k = expr.args[0].args
+        return sympy.Add(*(sympy.log((n - j) ** 2) / 2 for j in range(k))) - sympy.log(sympy.factorial(k))
+
+    terms = (
+        chance * likelihood.log_density.subs(likelihood.x, value).replace(is_log_binomial, sum_of_logs)
+        for value, chance in truth.chances.items()
+    )
+    return -sympy.expand_mul(sympy.Add(*terms))
 
 
 def risk_formula(form: Separated, means: list[Any]) -> Any:

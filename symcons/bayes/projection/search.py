@@ -35,6 +35,9 @@ class Objective(ABC):
     def value_at(self, point: Point) -> Range:
         return self.value(point.range)
 
+    def exceeds(self, piece: Piece, level: arb) -> bool:
+        return bool(self.value(piece.range).low > level)
+
     @abstractmethod
     def slope(self, at: Fraction) -> Range: ...
 
@@ -120,7 +123,7 @@ class _Search:
             part = queue.popleft()
             if part.is_atom or _is_tiny(part.low, part.high, objective.tolerance):
                 parts.append((part, Shape.TINY))
-            elif self.best.is_finite() and objective.value(part.range).low > self.best:
+            elif self.best.is_finite() and objective.exceeds(part, self.best):
                 continue
             elif objective.is_basin(part):
                 parts.append((part, Shape.BASIN))

@@ -17,9 +17,9 @@ KINKS = (sympy.Abs, sympy.sign, sympy.Min, sympy.Max, sympy.DiracDelta, sympy.He
 JUMPS = (sympy.floor, sympy.ceiling, sympy.Piecewise)
 
 
-def is_analytic(expr: Any) -> bool:
-    """Such an expression, unless it is zero throughout, has only isolated zeros."""
-    return not expr.has(*KINKS, *JUMPS)
+def is_analytic(expr: Any, *symbols: Any) -> bool:
+    """In these symbols, or else in all. Unless it is zero throughout, such an expression has only isolated zeros."""
+    return not any(not symbols or rough.has(*symbols) for rough in expr.atoms(*KINKS, *JUMPS))
 
 
 def exact_zeros(expr: Any, symbol: Any) -> list[Any]:

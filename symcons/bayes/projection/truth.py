@@ -1,6 +1,7 @@
 """The law of the data: its support, its density, and averages under it."""
 
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -14,7 +15,7 @@ from symcons.bayes.projection.domain import support
 from symcons.bayes.projection.likelihood import Likelihood
 from symcons.bayes.projection.normalisers import normalising_constant
 from symcons.bayes.projection.points import Point, fraction
-from symcons.bayes.projection.ranges import WHOLE, Box, Range, bounds
+from symcons.bayes.projection.ranges import WHOLE, Range, bounds
 from symcons.bayes.projection.support import Piece, components, hull
 from symcons.bayes.projection.weighing import mass_on
 from symcons.calculus.expectations import expectation
@@ -28,8 +29,7 @@ from symcons.numerics.programs import Within, X
 from symcons.numerics.refinement import goal_bits
 
 TILT = sympy.Symbol("s", positive=True)
-MAX_CELLS = 400
-CELL_MASS = Fraction(1, 50)
+CELLS = (50, 1000)  # about how many steps a rough and a fine step function have
 
 
 class Truth:
@@ -39,6 +39,7 @@ class Truth:
         self.law, self.support = law, support(law)
         self.discrete = not any(piece.is_interval for piece in self.support)
         self.finite = all(piece.is_atom for piece in self.support)
+        self._cells: dict[bool, list[tuple[Range, arb]]] = {}
 
     def check_sample_space(self, model: Likelihood) -> None:
         """Data that no member of the model can give leave the posterior undefined."""
@@ -66,10 +67,20 @@ class Truth:
         values: dict[str, Term] = {symbol.name: Within(value) for symbol, value in at.items()}
         return self._measure.times(substitute(term, {**values, x.name: X}))
 
+    def _without_deltas(self, expr: Any, x: Any) -> tuple[Any, Any]:
+        """The expression away from the values that it singles out, and what those add to its mean, unnormalised."""
+        deltas = expr.atoms(sympy.KroneckerDelta)
+        usual, values = expr.xreplace(dict.fromkeys(deltas, sympy.S.Zero)), {sum(d.args) - x for d in deltas}
+        return usual, sum(self._unscaled(k) * (expr - usual).subs(x, k) for k in values)
+
     def exact_mean(self, expr: Any, x: Any) -> Any:
         """A closed form, or None."""
         if self.finite:
             return sum(p * expr.subs(x, value) for value, p in self.chances.items())
+        if expr.has(sympy.KroneckerDelta):
+            usual, corrections = self._without_deltas(expr, x)
+            mean = self.exact_mean(usual, x) if usual.has(x) else usual
+            return None if mean is None or not self._measure.normalised else mean + corrections
         others = {sympy.Symbol(symbol.name): symbol for symbol in expr.free_symbols - {x}}
         given = [f"{symbol} > 0" for symbol in others.values() if symbol.is_positive]
         try:
@@ -95,6 +106,9 @@ class Truth:
             return bounds(self.exact_mean(expr, x), {})
         if expr.has(sympy.zoo, sympy.nan, sympy.oo, -sympy.oo):
             return WHOLE
+        if expr.has(sympy.KroneckerDelta):
+            usual, corrections = self._without_deltas(expr, x)
+            return self.mean(usual, x, digits, tolerance).plus(Range.of(bounds(corrections, {}).ball / self._total))
         try:
             return Range.of(signed_total(self._weighted(expr, x, {}), goal_bits(digits), ball(tolerance)) / self._total)
         except SymconsError:
@@ -109,25 +123,11 @@ class Truth:
         except SymconsError:
             return WHOLE
 
-    @cached_property
-    def _cells(self) -> list[tuple[Range, arb]]:
-        """Stretches of small mass. Each part of a mixture has its own, so that no atom counts twice."""
-        cells: list[tuple[Range, arb]] = []
-        for weight, part in components(self.law):
-            pieces = support(part)
-            while pieces:
-                piece = pieces.pop()
-                share = enclose(weight, {}) * mass_on(part, [piece], 10)
-                small = share < ball(CELL_MASS if piece.range.finite else CELL_MASS / 20)
-                if piece.is_atom or small or len(cells) > MAX_CELLS:
-                    cells.append((piece.range, share))
-                else:
-                    pieces += piece.disjoint_halves()
-        return cells
-
-    def stepped_mean(self, expr: Any, x: Any, box: Box) -> Range:
-        """The means of step functions below and above the expression on all of the box, which may be unbounded."""
-        steps = [(bounds(expr, {**box, x: cell}), share) for cell, share in self._cells]
+    def stepped_mean(self, values: Callable[[Range], Range], fine: bool = False) -> Range:
+        """The means of step functions below and above a function, of which `values` gives the range on a stretch."""
+        if fine not in self._cells:
+            self._cells[fine] = list(_cells(self.law, CELLS[fine]))
+        steps = [(values(cell), share) for cell, share in self._cells[fine]]
         low, high = (sum(side[end] * share for side, share in steps) for end in (0, 1))
         return Range(Range.of(low).low, Range.of(high).high)
 
@@ -159,3 +159,16 @@ class Truth:
             return Likelihood(self.law, {})
         except SymconsError:
             return None
+
+
+def _cells(law: Distribution, count: int) -> Iterator[tuple[Range, arb]]:
+    """Stretches of small mass, and smaller where they are long. Each part has its own, so no atom counts twice."""
+    for weight, part in components(law):
+        pieces, budget = deque(support(part)), 8 * count
+        while pieces:
+            piece, budget = pieces.popleft(), budget - 1
+            share = enclose(weight, {}) * mass_on(part, [piece], 10)
+            if piece.is_atom or share * count * (1 if piece.range.finite else 20) < 1 or budget < 0:
+                yield piece.range, share
+            else:
+                pieces += piece.disjoint_halves()

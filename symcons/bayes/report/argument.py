@@ -114,11 +114,14 @@ def _short(base: arb, addition: arb) -> Fraction:
 
 def _concavity(derivation: Derivation, analysis: ScalarAnalysis) -> list[Step]:
     likelihood = analysis.landscape.likelihood
-    if likelihood.separated or not (found := likelihood.concavity) or not (curvature := _text(factored(found[1]))):
+    if (
+        likelihood.separated
+        or not (found := likelihood.concavity)
+        or not (curvature := _text(factored(found.curvature)))
+    ):
         return []
-    space = Piece(Point.of(likelihood.low), Point.of(likelihood.high))
-    given = _on(analysis.name, likelihood.span) + _on(likelihood.x.name, space)
-    return [derivation.claim(f"{curvature} <= 0", f"The log-density is concave in `{found[0]}`.", given=given)]
+    why = f"The log-density is concave in `{found.scale}`."
+    return [derivation.claim(f"{curvature} <= 0", why, given=likelihood.domain)]
 
 
 def _schwartz(

@@ -15,11 +15,12 @@ from symcons.bayes.base import Analysis
 from symcons.bayes.exponential_tests import ExponentialTest
 from symcons.bayes.moment_test import moment_test
 from symcons.bayes.projection.domain import check_parameter_space
-from symcons.bayes.projection.likelihood import Likelihood, Separated
+from symcons.bayes.projection.likelihood import Likelihood
 from symcons.bayes.projection.membership import is_truth
 from symcons.bayes.projection.points import Point, vanishes
 from symcons.bayes.projection.ranges import INFINITE, Range
 from symcons.bayes.projection.risk import average_statistics
+from symcons.bayes.projection.separation import Separated
 from symcons.bayes.projection.support import Piece, hull, inside, outside
 from symcons.bayes.projection.truth import Truth
 from symcons.bayes.several.plane import Plane, Rectangle, Spot

@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 import sympy
 from flint import arb, arb_mat
 
-from symcons.bayes.projection.likelihood import Likelihood, Separated
+from symcons.bayes.projection.likelihood import Likelihood
 from symcons.bayes.projection.points import Point, between, simplest, vanishes
 from symcons.bayes.projection.ranges import INFINITE, Box, Range, bounds
 from symcons.bayes.projection.risk import ClosedRisk, recognised_zero, risk_formula
 from symcons.bayes.projection.search import minima
+from symcons.bayes.projection.separation import Separated
 from symcons.bayes.projection.support import Piece
 from symcons.errors import Undecided
 from symcons.results.evaluation import ball_of
