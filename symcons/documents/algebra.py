@@ -13,7 +13,7 @@ from proofs_check.terms import App, Relation, Term, Var, lift, substitute, varia
 from symcons.documents.moments import OUTCOMES
 from symcons.errors import SymconsError
 from symcons.notation.forms import BINDERS, heads, is_opaque, opened, sides, stem
-from symcons.notation.symbolic import applied, from_sympy, to_sympy
+from symcons.notation.symbolic import applied, to_sympy
 from symcons.results.limits import Deadline
 
 # What SymPy raises on input that it cannot handle.
@@ -110,6 +110,7 @@ class Algebra:
         small = {s: sympy.Dummy(positive=True) for s in expr.free_symbols - {x} if s.name in self.strategy.small}
         if point.is_infinite:  # SymPy cannot be told that p < 1
             expr = expr.xreplace({symbol: 1 / (1 + odds) for symbol, odds in small.items()})
+        expr = sympy.powsimp(expr).replace(sympy.Pow, lambda base, power: base ** sympy.factor(power))
         limits = (sympy.limit(expr, x, point, direction) for direction in side)
         value = next((limit for limit in limits if not limit.has(sympy.I, sympy.nan)), sympy.nan)
         return value.xreplace({odds: 1 / symbol - 1 for symbol, odds in small.items()})
@@ -213,34 +214,6 @@ def _renamed(given: Sequence[Relation], names: dict[str, Var]) -> Iterator[Relat
 def with_data(expr: Any, data: Mapping[tuple[str, tuple[int, ...]], Fraction]) -> Any:
     """With numbers for the indexed data."""
     return expr.subs({part: data[part.name, tuple(map(int, part.args))] for part in expr.atoms(AppliedUndef)})
-
-
-def termwise(difference: Any) -> tuple[Any, list[Relation], Any] | None:
-    """A difference that is linear in totals over one range, as one summand.
-
-    With it come the bounds on its variable, and the condition that the range runs upwards.
-    """
-    totals = [
-        total
-        for total in difference.atoms(Total)
-        if not any(o != total and o.has(total) for o in difference.atoms(Total))
-    ]
-    ranges = {total.args[2:] for total in totals}
-    if len(ranges) != 1:
-        return None
-    ((low, high, kind),) = ranges
-    x = max((total.args[1] for total in totals), key=str)
-    stand_ins = {total: sympy.Dummy() for total in totals}
-    linear = difference.xreplace(stand_ins)
-    slopes = {total: linear.diff(stand_in) for total, stand_in in stand_ins.items()}
-    rest = linear.xreplace(dict.fromkeys(stand_ins.values(), 0))
-    if any(slope.has(*stand_ins.values()) for slope in slopes.values()) or ((high - low).is_infinite and rest != 0):
-        return None
-    summand = sum(slope * total.args[0].xreplace({total.args[1]: x}) for total, slope in slopes.items())
-    share = rest / (high - low + (1 if kind == SUM else 0))
-    op = "<=" if kind == SUM else "<"
-    bounds = [Relation(from_sympy(a), op, from_sympy(b)) for a, b in ((low, x), (x, high)) if not (a - b).is_infinite]
-    return summand + share, bounds, sympy.true if kind == SUM or low.has(AppliedUndef) else low <= high
 
 
 def vanishes(expr: Any, splitting: bool) -> bool:

@@ -70,6 +70,7 @@ class Claim:
     bounds: tuple[Hypothesis, ...] = ()
     strict: bool = True
     excuse: str = ""
+    cue: str = ""  # a word nearby that may bring in a reason or a circumstance
     otherwise: Finding | None = None
     rough: bool = False  # stated with an approximate sign
     timeout: float = 10

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from proofs_check.terms import App, Relation, Term, Var, lift, subterms
+from proofs_check.terms import App, Num, Relation, Term, Var, lift, subterms
 from symcons.documents.claims import Equation
 from symcons.documents.moments import symbols
 from symcons.errors import Undecided
@@ -49,6 +49,9 @@ def _matched(equation: Equation, term: Term) -> dict[str, Term] | None:
     left = equation.left
     if left == term:
         return {}
+    match left, term:
+        case App(head), App(pair, (Num(multiple) as factor, index)) if pair == f"{head},#" and multiple > 1:
+            term = App(head, (factor * index,))  # where a_n is defined, a_{2n} has one index
     if not (isinstance(left, App) and isinstance(term, App) and left.head == term.head and is_opaque(term)):
         return None
     if not is_call(term) and lift(0) in term.args:

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import sympy
 
 from proofs_check.terms import App, Num, Relation, Term, Var, lift
-from symcons.documents.algebra import ALGEBRA_ERRORS, Algebra, Strategy, Total, termwise, vanishes
+from symcons.documents.algebra import ALGEBRA_ERRORS, Algebra, Strategy, Total, vanishes
 from symcons.documents.goals import Goal, instances
 from symcons.documents.moments import OUTCOMES, symbols
 from symcons.documents.scalars import Scalar, attempts
 from symcons.documents.signs import ZERO, sign_sensitive, splittable
+from symcons.documents.termwise import summands
 from symcons.errors import InputError
 from symcons.notation.forms import (
     RANGED,
@@ -27,7 +28,7 @@ from symcons.notation.forms import (
     running_families,
     sides,
 )
-from symcons.notation.reading import COMPARE, as_relations
+from symcons.notation.reading import COMPARE, INFINITY, as_relations
 from symcons.notation.symbolic import from_sympy
 from symcons.notation.typesetting import math
 from symcons.results.base import Status
@@ -44,6 +45,8 @@ class Derived(NamedTuple):
 def derive(goal: Goal, strict: bool, closing: bool, deadline: Deadline) -> Derived | None:
     """With `closing`, sums and integrals may be evaluated; without, only linearity is used."""
     if not closing and _by_signs(goal, deadline):
+        return Derived([], [])
+    if closing and _by_unit_intervals(goal, deadline):
         return Derived([], [])
     return _by_algebra(goal, strict, closing, deadline) or (_by_induction(goal, deadline) if closing else None)
 
@@ -66,6 +69,28 @@ def _is_nonnegative(part: App, goal: Goal) -> bool:
     return scalar.implies([], scalar.relation)
 
 
+def _by_unit_intervals(goal: Goal, deadline: Deadline) -> bool:
+    """The integral test: whether each term of a sum is bounded by the integrand over an interval of length 1."""
+    left, op, right = goal.relation
+    binders = {side.head: side for side in (left, right) if isinstance(side, App)}
+    if op not in ("<=", ">=") or {*binders} != {"Sum", "Integral"}:
+        return False
+    match opened(binders["Sum"]), opened(binders["Integral"]):
+        case (summand, index, (first, last)), (integrand, x, (low, high)) if "oo" not in heads(first, low):
+            k, share = Var("#k"), Var("#u")
+        case _:
+            return False
+    is_endless, same_length = last == high == INFINITY, Relation(high - low, "==", last - first + 1)
+    if not is_endless and ("oo" in heads(last, high) or not _follows(goal, same_length)):
+        return False
+    terms = {"Sum": substituted(summand, {index: k}), "Integral": substituted(integrand, {x: low + k - first + share})}
+    given = [Relation(k, ">=", first), Relation(share, ">", ZERO), Relation(share, "<", lift(1))]
+    given += [Relation(k, "<=", last)] * (not is_endless)
+    before, after = (terms[head] for head in binders)
+    scalar = Scalar(Relation(before, op, after), [*goal.given, *given], goal.integers | {k.name})
+    return scalar.prove(scalar.relation, [], deadline.seconds / 5).status == Status.PROVED
+
+
 def _by_induction(goal: Goal, deadline: Deadline) -> Derived | None:
     """For sums from a number up to n: the step holds at the first n, and the gap between its sides keeps its sign."""
     ranges = {opened(part)[2] for part in parts(goal.stated) if part.head == "Sum"}
@@ -79,7 +104,7 @@ def _by_induction(goal: Goal, deadline: Deadline) -> Derived | None:
     left, op, right = goal.stated
     start = on_both_sides(goal.stated, lambda side: substituted(side, {n: first}))
     step = Relation(substituted(left - right, {n: count + 1}), {"<": "<=", ">": ">="}.get(op, op), left - right)
-    found = [_by_algebra(Goal(part, goal.setting), True, False, deadline) for part in (start, step)]
+    found = [_by_algebra(Goal(part, goal.setting), True, goal.is_analytic, deadline) for part in (start, step)]
     return Derived([], []) if all(part == Derived([], []) for part in found) else None
 
 
@@ -162,7 +187,7 @@ def _shown(goal: Goal, algebra: Algebra, added: list[Relation], strict: bool) ->
         is_known = not sympy.Tuple(left, right).has(Total, sympy.core.function.AppliedUndef)
         return [] if is_known and COMPARE[op](*(side if side.is_infinite else 0 for side in (left, right))) else None
     if op in ("==", "<=", ">=") and algebra.expanded(left - right) == 0:
-        outer = Scalar(goal.relation, [*goal.given, *added], goal.integers)
+        outer = Scalar(goal.relation, [*goal.given, *added, *_relations(algebra.conditions)], goal.integers)
         return [outer.shown(condition) for condition in outer.domain() if condition.left in outer.names]
     given = [_reduced(hypothesis, algebra) for hypothesis in (*goal.given, *added)] + _relations(algebra.conditions)
     for relation, bounds in _sufficient(left, op, right, algebra):
@@ -202,7 +227,6 @@ def _reduced(hypothesis: Relation, algebra: Algebra) -> Relation:
 def _sufficient(left: Any, op: str, right: Any, algebra: Algebra) -> Iterator[tuple[Relation, list[Relation]]]:
     """Relations free of binders from which the goal follows, each with the bounds on its own variable."""
     yield Relation(from_sympy(left), op, from_sympy(right)), []
-    if op != "!=" and (left - right).has(Total) and (merged := termwise(algebra.expanded(left - right))):
-        summand, bounds, orientation = merged
+    for summand, bounds, orientation in summands(left, right, algebra) if op != "!=" else ():
         algebra.conditions += [orientation] * (op != "==" and orientation is not sympy.true)
         yield Relation(from_sympy(summand), op, ZERO), bounds

@@ -35,8 +35,11 @@ def limit(function: Function, point: arb, side: str) -> arb:
     """From the sides on which the function is defined."""
     if is_infinite(point):
         far = _trend(*(function(point.sgn() * arb(2) ** bits) for bits in (80, 120)))
-        # A sum of 2^80 terms cannot be evaluated.
-        return _trend(*(function(point.sgn() * count) for count in (250, 500))) if far.is_nan() else far
+        if not far.is_nan():
+            return far
+        # A sum of 2^80 terms cannot be evaluated, so an error of order 1/n is extrapolated away.
+        first, second, third = (function(point.sgn() * count) for count in (125, 250, 500))
+        return _trend(2 * second - first, 2 * third - second)
     signs = [1 if sign == "+" else -1 for sign in side]
     trends = [_trend(*(function(point + sign * arb(2) ** -bits) for bits in (80, 120))) for sign in signs]
     found = [trend for trend in trends if not trend.is_nan()]

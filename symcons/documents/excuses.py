@@ -12,6 +12,7 @@ from symcons.documents.claims import Claim
 from symcons.documents.goals import Goal, runs_over_opaque
 from symcons.documents.moments import OUTCOMES, name_of, symbols
 from symcons.documents.scalars import Scalar
+from symcons.documents.slips import is_misprint, is_slip
 from symcons.documents.ties import stated_ties, two_values, usual_tie
 from symcons.documents.worlds import World, compared
 from symcons.notation.forms import (
@@ -74,6 +75,9 @@ def _undeclared(goal: Goal, claim: Claim) -> Iterator[Excuse]:
     calls = [{part for part in subterms(side) if is_call(part)} - known for side in (left, right)]
     if uneven := sorted(calls[0] ^ calls[1] or (calls[0] if not goal.is_scalar else ()), key=repr):
         yield Excuse(f"nothing is known about {math(uneven[0]).text}", f"let {latex(uneven[0])} = ...")
+    for part in parts(goal.stated):
+        if any(part.head == f"{getattr(e.left, 'head', '')},#" for e in claim.setting.definitions):
+            yield Excuse(f"the index of {math(part).text} may be a product")
     if not claim.strict and (uneven := sorted(symbols(left) ^ symbols(right), key=repr)):
         remedy = rf"assume {latex(uneven[0])} \sim ..." if name_of(uneven[0]) in goal.random else ""
         yield Excuse(f"{math(uneven[0]).text} stands on one side only", remedy or f"let {latex(uneven[0])} = ...")
@@ -158,9 +162,9 @@ def _unstated(goal: Goal, claim: Claim) -> Iterator[Excuse]:
     if any(is_call(part) or part.head in MOMENTS for part in parts(goal.stated)):
         yield Excuse("its functions and moments may be related to its other symbols", assume)
     if _outermost(left, BINDERS) != _outermost(right, BINDERS):
-        if "Derivative" in heads(left, right) and len(symbols(left)) > 1:
+        if "Derivative" in heads(left, right) and len(symbols(left)) > 1 and not is_misprint(goal):
             yield Excuse("its symbols may depend on one another", assume)
-        if _may_turn_on_data(goal):
+        if _may_turn_on_data(goal) and not is_misprint(goal):
             yield Excuse("it may use a property of the data that is stated elsewhere", assume)
     if heads(left, right) & PIECEWISE or (op != "==" and not _is_reversed(goal)):
         yield Excuse("it may be meant for a narrower range", assume)
@@ -174,6 +178,14 @@ def _unstated(goal: Goal, claim: Claim) -> Iterator[Excuse]:
     yield from (Excuse(f"it may follow from {origin}") for origin in stated_ties(goal, claim))
     if tie := usual_tie(goal):
         yield Excuse(f"it seems to hold where {math(tie).text}", f"assume {math(tie).latex}")
+    if isinstance(right, Num) and right.value >= 10 and not symbols(left) and _is_within_one(goal):
+        yield Excuse("it may be rounded to a whole number")
+    if claim.cue and op == "==" and symbols(left) and not goal.is_analytic and not is_slip(goal):
+        yield Excuse(f"no small change would make it one, and '{claim.cue}' beside it may give a reason", assume)
+
+
+def _is_within_one(goal: Goal) -> bool:
+    return all(abs(arb.__sub__(*world.sides(goal.relation))) < 1 for world in goal.failures())
 
 
 def _may_turn_on_data(goal: Goal) -> bool:

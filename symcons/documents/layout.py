@@ -12,7 +12,7 @@ from symcons.notation.symbols import words
 DEFINES, DEFINED, REQUIRED = r"\coloneqq", r"\eqqcolon", r"\overset{!}{=}"
 OTHER_SIGNS = r"""\approx \equiv \sim \propto \in \notin \to \subset \subseteq \supset \supseteq \ll \gg
     \lesssim \gtrsim \asymp \simeq \cong \doteq \mapsto \leftarrow \gets \preceq \succeq \prec \succ \perp
-    \rightsquigarrow \leadsto \xrightarrow \uparrow \downarrow \nleq \ngeq \not"""
+    \rightsquigarrow \leadsto \uparrow \downarrow \nleq \ngeq \not"""
 SIGNS = {*RELATIONS, DEFINES, DEFINED, REQUIRED, *OTHER_SIGNS.split()}
 ARROWS = words(r"\Rightarrow \Leftrightarrow \Leftarrow \iff \implies \impliedby \therefore \Longrightarrow")
 ARROWS |= {r"\Longleftrightarrow", r"\Longleftarrow", r"\leftrightarrow"}
@@ -105,8 +105,9 @@ def _sign(token: Token, stack: list[Token]) -> Sign | None:
         if spelling(under) == ":=":
             return Sign(token.reading(DEFINES))
     if token.text == r"\xrightarrow":
-        take_option(stack)
-        take_argument(stack)
+        under = take_option(stack) or []
+        over = take_argument(stack) if spelling(stack[-1:]) == "{" else []  # empty braces are gone
+        return _labelled(token.reading(r"\to"), spelling(under + over))
     return Sign(token) if token.text in SIGNS else None
 
 

@@ -13,6 +13,8 @@ from symcons.documents.directives import assume, define, defined_symbol, is_defi
 from symcons.documents.layout import DEFINED, DEFINES, REQUIRED
 from symcons.documents.matrices import uses
 from symcons.documents.moments import name_of, symbols
+from symcons.documents.restating import approaches, as_constant_ratio, as_limit
+from symcons.documents.wording import Remarks
 from symcons.errors import InputError
 from symcons.notation.forms import (
     BINDERS,
@@ -45,13 +47,10 @@ class Side(NamedTuple):
 
 
 class Statement:
-    """One chain in its context. Reading it adds its definitions and equations to the context.
+    """One chain in its context. Reading it adds its definitions and equations to the context."""
 
-    `doubt` is what the words around it say against taking it for an identity.
-    """
-
-    def __init__(self, context: Context, chain: Chain, strict: bool, doubt: str = "") -> None:
-        self.context, self.chain, self.strict, self.doubt = context, chain, strict, doubt
+    def __init__(self, context: Context, chain: Chain, strict: bool, remarks: Remarks) -> None:
+        self.context, self.chain, self.strict, self.remarks = context, chain, strict, remarks
         self.signs = [sign.token.text for sign in chain.signs]
         self.origin = chain.origin
         self.vocabulary = self._local_vocabulary()
@@ -167,8 +166,9 @@ class Statement:
     def _with_conditions(self) -> Setting | None:
         """The setting with the chain's own conditions; None if one of them cannot be read."""
         setting = self.context.setting
+        limits = approaches(self.chain.conditions) if r"\to" in self.signs else []
         try:
-            for tokens in self.chain.conditions:
+            for tokens in (tokens for tokens in self.chain.conditions if tokens not in limits):
                 setting = assume(setting, tokens, replace(self.vocabulary, scalars={*self.vocabulary.scalars}))
         except InputError:
             return None
@@ -182,23 +182,39 @@ class Statement:
             return Link.settled(token, Status.ASSUMED, "a definition")
         if sign == REQUIRED or (sign in (r"\sim", r"\in") and not index):
             return Link.settled(token, Status.ASSUMED, "a hypothesis")
-        if sign not in CHECKED:
+        if sign not in (*CHECKED, r"\to", r"\propto"):
             return Link.settled(token, Status.UNREAD, f"the relation {sign} is not checked")
         if isinstance(left, Unread) or isinstance(right, Unread):
             return Link.settled(token, Status.UNREAD, str(left if isinstance(left, Unread) else right))
-        relation = Relation(left.term, CHECKED[sign], right.term)
+        try:
+            return self._claim(index, self._relation(index, left, right), left, right)
+        except Unread as error:
+            return Link.settled(token, Status.UNREAD, str(error))
+
+    def _relation(self, index: int, left: Side, right: Side) -> Relation:
+        sign, first = self.signs[index], self.sides[0]
+        if sign == r"\to":
+            relation = as_limit(left.term, right.term, self.chain, index, self.vocabulary)
+        elif sign == r"\propto":
+            relation = as_constant_ratio(left.term, right.term, first.term if isinstance(first, Side) else None)
+        else:
+            relation = Relation(left.term, CHECKED[sign], right.term)
         if not _has_one_measure(relation, left.measures | right.measures):
-            return Link.settled(token, Status.UNREAD, "moments under different laws are not read")
+            refuse("moments under different laws are not read")
         if _may_be_complex(relation) and "i" not in self.context.setting.scalars:
-            return Link.settled(token, Status.UNREAD, "i may be the imaginary unit")
+            refuse("i may be the imaginary unit")
+        return relation
+
+    def _claim(self, index: int, relation: Relation, left: Side, right: Side) -> Link:
+        sign, token = self.signs[index], self.chain.signs[index].token
         strict = self.strict and not self.chain.hedged and sign != r"\equiv"
-        if not strict and self._is_bound():
+        if not strict and sign in RELATIONS and self._is_bound():
             return Link.settled(token, Status.ASSUMED, "a hypothesis", relation)
         setting = self._with_conditions()
         excuse = next(self._excuses(index, left, right, strict), "") if setting else "its condition is not read"
         claim = Claim(relation, setting or self.context.setting, strict=strict, excuse=excuse, rough=sign == r"\approx")
         if not strict:
-            claim = replace(claim, bounds=self.context.bounds_on(relation))
+            claim = replace(claim, bounds=self.context.bounds_on(relation), cue=self.remarks.cue)
         if not strict and not index and sign in EQUALS and is_definable(left.term):
             claim = replace(claim, otherwise=Finding(Status.ASSUMED, "taken for a definition or a condition"))
             if self.strict and sign == r"\equiv":
@@ -223,6 +239,8 @@ class Statement:
             yield "nothing is known about the law in the subscript"
         if self.signs[index] in (r"\approx", r"\equiv"):
             yield f"{self.signs[index]} does not claim equality"
+        if self.signs[index] == r"\to" and any(name_of(symbol)[0].isupper() for symbol in symbols(left.term)):
+            yield "it may be a limit in probability"
         stems = {stem(part) for side in (left, right) for part in subterms(side.term)}
         for name in sorted(self.context.setting.obscure & stems):
             yield f"the definition of {name} is not read"
@@ -245,8 +263,8 @@ class Statement:
             yield "its chain is not one of equal quantities"
         if self.chain.signs[index].label:
             yield "it cites a reason"
-        if self.doubt:
-            yield self.doubt
+        if self.remarks.doubt:
+            yield self.remarks.doubt
         if self.chain.hedged and self.strict:
             yield "it is part of an implication"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import combinations, islice, permutations
+from itertools import combinations, cycle, islice, permutations, product
 
 from flint import arb
 
@@ -49,10 +49,11 @@ def _usual_ties(unknowns: list[Var]) -> Iterator[tuple[Var, Term]]:
 def two_values(goal: Goal) -> tuple[int, int] | None:
     """The values of an indicator or of a sign, if the step holds when one symbol takes either."""
     for world in goal.failures()[:1]:
-        for key in list(world.chosen):
-            for pair in ((0, 1), (-1, 1)):
-                if all(world.moved({key: Fraction(value)}).holds(goal.relation) for value in pair):
-                    return pair
+        for name, pair in product(dict.fromkeys(name for name, _ in world.chosen), ((0, 1), (-1, 1))):
+            keys = [key for key in world.chosen if key[0] == name]  # data take the two values in turn
+            points = (dict(zip(keys, map(Fraction, cycle(values)))) for values in (pair, pair[::-1]))
+            if all(world.moved(point).holds(goal.relation) for point in points):
+                return pair
     return None
 
 

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from proofs_check.functions import FUNCTIONS
 from proofs_check.terms import App, Num, Term, Var, call, lift, substitute
-from symcons.notation import latex_names as names
-from symcons.notation import latex_operators as operators
+from symcons.notation import latex_names as names, latex_operators as operators
 from symcons.notation.forms import derivative, evaluated, free_variables, fresh, is_call, joined
 from symcons.notation.latex_tokens import SPACED, refuse
 from symcons.notation.reading import as_term
@@ -92,9 +91,10 @@ def _operand(reader: "Grammar", command: str) -> Term:
     if len(factors) > 1:
         reader.conventions.append(f"the argument of {command} may end sooner")
     if reader.next == "/":
-        if isinstance(factors[0], Num) and reader.peek(1).text.isdigit():
+        if factors == [lift(1)] or (isinstance(factors[0], Num) and reader.peek(1).text.isdigit()):
             refuse(f"{command} a/b may be {command}(a/b) or ({command} a)/b: add brackets")
-        reader.conventions.append(f"{command} a/b is taken for ({command} a)/b")
+        notes = reader.doubts if isinstance(factors[0], Num) else reader.conventions
+        notes.append(f"{command} a/b is taken for ({command} a)/b")
     return joined("*", factors)
 
 

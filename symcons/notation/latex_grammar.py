@@ -10,10 +10,8 @@ from itertools import takewhile
 from typing import NoReturn, TypeVar
 
 from proofs_check.terms import App, Num, Relation, Term, Var, call
-from symcons.notation import latex_functions as functions
-from symcons.notation import latex_names as names
-from symcons.notation import latex_operators as operators
-from symcons.notation.forms import joined
+from symcons.notation import latex_functions as functions, latex_names as names, latex_operators as operators
+from symcons.notation.forms import heads, joined, written
 from symcons.notation.latex_tokens import SPACED, TIGHT, Token, refuse
 from symcons.notation.reading import INFINITY
 from symcons.notation.symbols import FENCES, FUNCTION_COMMANDS, LETTERS, RELATION_SIGNS
@@ -24,10 +22,11 @@ MAX_DIGITS = 1000
 RELATIONS = {sign: op for op, sign in RELATION_SIGNS.items()}
 BRACKETS = {"(": ")", "[": "]", r"\{": r"\}"}
 FENCED = {opening: (closing, head) for head, (opening, closing) in FENCES.items()} | {"|": ("|", "Abs")}
+LATTICE = {r"\wedge": "Min", r"\vee": "Max"}
 ENDS_PRODUCT = {
     *RELATIONS, *BRACKETS.values(), *(closing for _, closing in FENCES.values()), *names.SEPARATORS,
     "", "+", "-", "}", "&", r"\\", r"\over", r"\choose", r"\to", r"\sim", r"\rangle", r"\quad", r"\end{cases}", ".",
-    "/", "*", r"\cdot",
+    "/", "*", r"\cdot", r"\div", *LATTICE,
 } - {"|"}  # fmt: skip
 END = Token("", -1)
 T = TypeVar("T")
@@ -148,10 +147,16 @@ class Grammar:
         return links or self.unexpected()
 
     def formula(self) -> Term:
-        r"""A sum, or two of them around `\over` or `\choose`."""
+        r"""A sum, or two of them around `\over`, `\choose`, `\wedge` or `\vee`."""
         top = self.sum()
         if self.accept(r"\over"):
             return top / self.sum()
+        if sign := self.accept(*LATTICE):
+            other = self.sum()
+            if not all(heads(term) <= {"*", "/", "**"} or isinstance(written(term), Var) for term in (top, other)):
+                self.ambiguous(f"it is not clear how far {sign} reaches")
+            self.conventions.append(f"{sign} is taken for {LATTICE[sign].lower()}")
+            return call(LATTICE[sign], top, other)
         return call("binomial", top, self.sum()) if self.accept(r"\choose") else top
 
     def sum(self) -> Term:
@@ -183,7 +188,7 @@ class Grammar:
         while not self.ends_integrand(factors[-1]):
             if self.accept(r"\cdot", "*"):
                 factors.append(self.signed(self.factor))
-            elif self.accept("/"):
+            elif self.accept("/", r"\div"):
                 factors = [joined("*", factors) / self.divisor(factors[-1])]
             elif self.starts_factor():
                 factors.append(self.juxtaposed(factors[-1]))
@@ -304,6 +309,7 @@ class Grammar:
             refuse("vectors and matrices are not read")
         literal = re.sub("[{,} ]", "", match[0])
         if self.accept(r"\%"):
+            self.conventions.append("a percentage is taken for hundredths")
             literal = f"{Decimal(literal).scaleb(-2):f}"
         return Num(Fraction(literal), literal)
 

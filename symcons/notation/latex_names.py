@@ -132,8 +132,9 @@ def _superscript(reader: "Grammar", name: Name) -> tuple[str, list[Term]] | None
     else:
         script = reader.raw_argument()
     texts = [token.text for token in script]
-    if texts == ["*"]:
+    if texts[:1] == ["*"] and "".join(texts[1:]) in ("", "2", "3", "4"):  # x^{*2} is the square of x^*
         name.letter += "star"
+        name.power = script[1:] or name.power
     elif set(texts) == {r"\prime"}:
         name.primes += len(texts)
     elif texts[:1] == ["("] and closing(script, 0) == len(script) - 1 and name.letter != "e":
@@ -159,6 +160,8 @@ def _script(sign: str, reader: "Grammar", tokens: list[Token]) -> tuple[str, lis
         return f"{sign}({pattern})", indices
     if re.fullmatch("[a-z]{3,}|[A-Z]{2,}", letters := "".join(texts)) and not set(letters) <= set("ijklmnt"):
         return sign + letters, []
+    if re.fullmatch("[2-9][a-z]", letters):
+        reader.doubts.append(f"the index {letters} may be a product or a pair")
     parts = reader.within(tokens, lambda: _indices(reader, computed=len(texts) > 1 and bool({*"+-/"} & {*texts})))
     indices = [part for part in parts if isinstance(part, Term)]
     return sign + ("," * bool(indices)).join(part if isinstance(part, str) else "#" for part in parts), indices

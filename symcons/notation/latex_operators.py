@@ -86,6 +86,18 @@ def _derivative(reader: "Grammar", top: list[Token], bottom: list[Token]) -> Ter
     return body
 
 
+def _partial(reader: "Grammar") -> Term:
+    r"""`\partial_x f`, and `\partial_x^2 f`."""
+    under, over = _scripts(reader)
+    if not under or spelling(over) not in ("", "2", "3", "4"):
+        refuse(r"\partial is read only in a fraction, or with its variable as a subscript")
+    variable = reader.within(under, lambda: _letter(reader))
+    body = _differentiated(reader)
+    if isinstance(variable, Var) and variable.name not in free_variables(body):
+        refuse(r"the subscript of \partial may be an index")
+    return _differentiate(body, variable, int(spelling(over) or 1))
+
+
 def _differentiated(reader: "Grammar") -> Term:
     if reader.next not in ("(", "[", r"\{"):
         return reader.signed(reader.product)
@@ -188,6 +200,8 @@ def _index_range(reader: "Grammar", high: Term | None) -> tuple[list[str], tuple
             ends = lift(1) if low is None else low, reader.sum()
         case r"\ge" | ">" as sign, None:
             ends = reader.sum() + 1 if sign == ">" else reader.sum(), INFINITY
+        case r"\in", None if spelling(reader.tokens[reader.position :]) == r"\{0,1\}":
+            reader.position, ends = len(reader.tokens), (lift(0), lift(1))
         case r"\in", None:
             ends = (_letter(reader),)
         case "", None:
@@ -237,11 +251,22 @@ def _split_differential(term: Term) -> tuple[Term, Term]:
     return refuse("the integral's differential is missing or out of place")
 
 
+def _interval(reader: "Grammar") -> tuple[Term, Term]:
+    reader.take()
+    low = reader.sum()
+    reader.expect(",")
+    high = reader.sum()
+    reader.accept("]", ")") or reader.unexpected()
+    return low, high
+
+
 def _integral(reader: "Grammar") -> Term:
     under, over = _scripts(reader)
     ends: tuple[Term, ...] = ()
     if under and over:
         ends = reader.within(under, reader.sum), reader.within(over, reader.sum)
+    elif spelling(under[:1]) in ("[", "("):
+        ends = reader.within(under, lambda: _interval(reader))
     elif under or over:
         domain = reader.within(under, lambda: _letter(reader))
         ends = DOMAINS.get(domain.name, (domain,)) if isinstance(domain, Var) else (domain,)
@@ -259,6 +284,11 @@ def _integral(reader: "Grammar") -> Term:
 
 def _limit(reader: "Grammar") -> Term:
     under, _ = _scripts(reader)
+    return limit_of(reader, under, lambda: reader.signed(reader.product))
+
+
+def limit_of(reader: "Grammar", under: list[Token], operand: Callable[[], Term]) -> App:
+    r"""`under` is an approach, such as `x \to 0^+`."""
     side = "+-"
     if mark := next((m for m in ("^+", "^-", "^{+}", "^{-}", "+", "-") if spelling(under).endswith(m)), ""):
         side, under = mark.strip("^{}"), under[: -len(mark)]
@@ -267,7 +297,7 @@ def _limit(reader: "Grammar") -> Term:
         return _letter(reader), reader.accept(*ARROWS) or reader.unexpected(), reader.sum()
 
     variable, arrow, point = reader.within(under, approach)
-    name, body = _bound(variable, reader.signed(reader.product))
+    name, body = _bound(variable, operand())
     return App("Limit", (body, Var(name), point, Var(ARROWS[arrow] or side)))
 
 
@@ -341,6 +371,7 @@ def _condition(reader: "Grammar") -> Term:
 
 READERS: dict[str, Callable[["Grammar"], Term]] = {
     r"\frac": _fraction,
+    r"\partial": _partial,
     r"\sqrt": _root,
     r"\binom": _binomial,
     r"\underbrace": _annotated,

@@ -1,8 +1,7 @@
 """From files to located steps."""
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from symcons import InputError, check
 from symcons.documents.manuscript import links
