@@ -28,8 +28,8 @@ from symcons.numerics.arithmetic import value_of
 from symcons.numerics.integrals import total_by
 from symcons.numerics.measures import Computed, Measure, measure_of
 from symcons.numerics.programs import X
+from symcons.numerics.readable import readable
 from symcons.numerics.reals import as_real, term_of
-from symcons.numerics.separation import readable
 from symcons.results.blocks import Block, Inline, Paragraph
 from symcons.results.enclosure import Enclosure
 

@@ -10,8 +10,9 @@ from symcons.distributions.laws import Distribution, Named, Scalar
 from symcons.notation.reading import INFINITY
 from symcons.numerics.algebra import HALF, MINUS_ONE, ONE, ZERO, add, collected, div, logabs, mul, power, sub
 from symcons.numerics.programs import Data
+from symcons.numerics.readable import readable
 from symcons.numerics.reals import larger, real, smaller, term_of
-from symcons.numerics.separation import Separated, readable, separated
+from symcons.numerics.separation import Separated, separated
 
 
 def _normal(linear: Term, square: Term) -> list[Term]:

@@ -20,8 +20,9 @@ from symcons.numerics.algebra import ONE, ZERO, add, collected, depends, div, ex
 from symcons.numerics.arithmetic import value_of
 from symcons.numerics.measures import Span, in_x
 from symcons.numerics.programs import Data, X
+from symcons.numerics.readable import readable
 from symcons.numerics.reals import Real, compare, real, size, term_of
-from symcons.numerics.separation import Separated, readable, separated
+from symcons.numerics.separation import Separated, separated
 from symcons.numerics.signs import nonnegative_ranges
 
 Ranges = list[tuple[Real, Real]]

@@ -154,21 +154,20 @@ def logabs(term: Term) -> Term:
     return App("logabs", (term,))
 
 
-_ONE_PLUS: dict[str, Callable[[Term], Term]] = {
-    "erf": lambda a: App("erfc", (mul(MINUS_ONE, a),)),
-    "tanh": lambda a: div(lift(2), add(ONE, exp(mul(lift(-2), a)))),
-}
-
-
 def _sum(*terms: Term) -> Term:
-    """A sum, with 1 + erf(a) and 1 + tanh(a) in forms that do not cancel."""
+    """A sum, with the likes of 1 + erf(a) and 1 - cos(a) in forms that do not cancel."""
     total = add(*terms)
-    parts = sorted(map(coefficient_and_rest, operands(total, "+")), key=lambda part: part[1] != ONE)
-    match parts:
-        case [(c, Num()), (d, App("erf" | "tanh" as head, (argument,)))] if abs(c) == abs(d):
-            return mul(Num(c), _ONE_PLUS[head](mul(Num(d / c), argument)))
-        case [(c, Num()), (d, App("erfc", (argument,)))] if c == -2 * d:
-            return mul(Num(-d), App("erfc", (mul(MINUS_ONE, argument),)))
+    match sorted(map(coefficient_and_rest, operands(total, "+")), key=lambda part: part[1] != ONE):
+        case [(c, Num()), (d, App("erf", (a,)))] if abs(c) == abs(d):
+            return mul(Num(c), App("erfc", (mul(Num(-d / c), a),)))
+        case [(c, Num()), (d, App("erfc", (a,)))] if c == -2 * d:
+            return mul(Num(-d), App("erfc", (mul(MINUS_ONE, a),)))
+        case [(c, Num()), (d, App("tanh", (a,)))] if abs(c) == abs(d):
+            return div(Num(2 * c), add(ONE, exp(mul(Num(-2 * d / c), a))))
+        case [(c, Num()), (d, App("cos", (a,)))] if abs(c) == abs(d):
+            return mul(Num(2 * c), power(_sine(mul(HALF, a), int(c == d)), lift(2)))
+        case [(c, Num()), (d, App("cosh", (a,)))] if c == -d:
+            return mul(Num(2 * d), power(App("sinh", (mul(HALF, a),)), lift(2)))
     return total
 
 

@@ -167,6 +167,11 @@ def _off_imaginary_cuts(z: acb) -> bool:
     return abs(z.imag) < 1 or not z.real.contains(0)
 
 
+def _asinh(z: acb) -> acb:
+    """FLINT's formula cancels on the right half plane."""
+    return -(-z).asinh() if z.real > 0 else z.asinh()
+
+
 def _bessel_i(order: acb, z: acb) -> acb:
     return z.bessel_i(order) if z.real > 0 or order.real.is_integer() and order.is_exact() else acb(arb.nan())
 
@@ -181,8 +186,9 @@ class Boxes(Bounding):
         {"+": operator.add, "*": operator.mul, "loggamma": _where(lambda z: z.real > 0, acb.lgamma)}
         | {name: getattr(acb, name) for name in _MEROMORPHIC.split()}
         | {name: _where(lambda z: abs(z.real) < 1, getattr(acb, name)) for name in ("asin", "acos", "atanh")}
-        | {name: _where(_off_imaginary_cuts, getattr(acb, name)) for name in ("atan", "asinh")}
         | {
+            "atan": _where(_off_imaginary_cuts, acb.atan),
+            "asinh": _where(_off_imaginary_cuts, _asinh),
             "**": lambda z, w: (z.log(True) * w).exp(),
             "log": lambda z: z.log(True),
             "logabs": lambda z: (z if z.real.mid() > 0 else -z).log(True),

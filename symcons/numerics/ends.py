@@ -31,7 +31,8 @@ def germs(program: Program, reach: arb, order: int) -> list[Germ]:
 
 
 @lru_cache(maxsize=32)
-def _wave_programs(term: Term) -> dict[Term, Program]:
+def wave_programs(term: Term) -> dict[Term, Program]:
+    """The real and the imaginary amplitude of each frequency; nothing for a term that does not oscillate."""
     found = waves(term)
     return {} if set(found) == {ZERO} else {frequency: Program(amplitude) for frequency, amplitude in found.items()}
 
@@ -51,7 +52,7 @@ class End(Cell):
         self.ball, self.oscillates = UNKNOWN, False
         try:
             with suppress(Unresolved):
-                self.ball = tail_integral(*self._per_du(self.local))
+                self.ball = tail_integral(*self.per_du(self.local, reach))
         except Divergent:
             raise Divergent(f"the integral diverges at {show(term_of(end))}") from None
         if order > ROUGH_ORDER:
@@ -59,14 +60,15 @@ class End(Cell):
                 self._use_waves()
         self.ball *= curve.weight
 
-    def _per_du(self, program: Program) -> list[Germ]:
-        found = germs(program, self.reach, self.order)
+    def per_du(self, program: Program, reach: arb) -> list[Germ]:
+        """The outputs of a program in u, as integrands over u."""
+        found = germs(program, reach, self.order)
         return [Germ(g.stretch, scaled(g.terms, 1, (-2, 0)), g.growth) for g in found] if self.infinite else found
 
     def _use_waves(self) -> None:
         total = arb(0)
-        for frequency, program in (programs := _wave_programs(self.local.terms[0])).items():
-            real, imaginary = self._per_du(program)
+        for frequency, program in (programs := wave_programs(self.local.terms[0])).items():
+            real, imaginary = self.per_du(program, self.reach)
             if frequency == ZERO:
                 total += tail_integral(real)
             else:
@@ -79,7 +81,7 @@ class End(Cell):
         """Retreat toward the end. Unless the germ is a bound that falls fast, it gets more terms."""
         if self.stride > MAX_STRIDE:
             raise Unbounded(ball_of(self.end))
-        wavy = bool(_wave_programs(self.local.terms[0]))
+        wavy = bool(wave_programs(self.local.terms[0]))
         order = (
             min(8 + goal // 64, 24) + 8 * wavy if wavy or self.stride > 8 or not self.ball.contains(0) else self.order
         )

@@ -5,7 +5,6 @@ Named laws go by their densities here, so the engine also checks the tuned route
 
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import count
 from typing import Any
 
 from flint import arb, ctx
@@ -13,80 +12,25 @@ from flint import arb, ctx
 from proofs_check.balls import precision
 from proofs_check.terms import Term, lift
 from symcons.distributions.laws import Distribution, Mixture, Named
-from symcons.errors import InputError, Undecided
 from symcons.numerics.algebra import ONE
-from symcons.numerics.cells import Cell, cover
-from symcons.numerics.ends import End
+from symcons.numerics.cells import cover
 from symcons.numerics.masses import ByCounts, ByPoint, method_for
-from symcons.numerics.measures import EVERYWHERE, GUARD, Atom, Measure, Span, measure_of
+from symcons.numerics.measures import EVERYWHERE, GUARD, Measure, Span, measure_of
 from symcons.numerics.mpmath_arithmetic import Floats
-from symcons.numerics.panels import Panel, Rule
-from symcons.numerics.programs import Runner
+from symcons.numerics.mpmath_cells import cell_value
 from symcons.numerics.reals import INFINITE, Real, ceiling, floor, real, size
 from symcons.numerics.refinement import refine
-from symcons.numerics.summation import Remainder, Terms
 
-MAX_BITS = 1700  # 500 digits; mpmath takes minutes to find the nodes for more
-
-
-def _tail(end: End, floats: Floats, negligible: arb, goal: int) -> Any:
-    """The integral over 0 < u <= reach, as one over t = log(reach/u) on panels that double in width."""
-    if end.oscillates:
-        raise Undecided("the mpmath engine cannot integrate an oscillation that never ends")
-    mp, total, saved = floats.context, 0, floats.context.prec
-    for octave in count():
-        start, stop = (2**octave - 1) * 2, (2**octave - 1) * 4 + 2
-        rest = End(end.curve, end.end, end.side, (end.reach * arb(-start).exp()).mid(), end.order)
-        if rest.ball.abs_upper() < negligible:
-            break
-        with mp.workprec(saved + octave + min(4 * stop, 4 * saved)):  # terms such as 1 - cos(u) cancel as u falls
-            values = Runner(end.local, floats)
-            with mp.workprec(saved):
-                times, weights = floats.rule(mp.mpf(start), mp.mpf(stop), goal // 3 + 8)
-            points = [floats.number(end.reach) * mp.exp(-t) for t in times]
-            total += values.weighted_sum(points, [w / u if end.infinite else w * u for w, u in zip(weights, points)])
-    return total
-
-
-def _remainder(cell: Remainder, floats: Floats, negligible: arb, goal: int) -> Any:
-    """By the Euler-Maclaurin formula."""
-    mp, program = floats.context, cell.curve.integrand.values
-    area = _tail(
-        End(cell.curve, -cell.side * INFINITE, cell.side, 1 / arb(cell.last), cell.order), floats, negligible, goal
-    )
-
-    def term(k: Any) -> Any:
-        return Runner(program, floats).weighted_sum([-cell.side * k], [1])
-
-    return mp.sumem(term, [cell.last, mp.inf], tol=floats.number(negligible), integral=area) - term(mp.mpf(cell.last))
-
-
-def _cell_value(cell: Cell, floats: Floats, negligible: arb, goal: int) -> Any:
-    match cell:
-        case Rule(panel=panel) | (Panel() as panel):
-            ends = floats.number(panel.low.x), floats.number(panel.high.x)
-            rule = floats.rule(*ends, cell.degree if isinstance(cell, Rule) else 2)
-            return Runner(panel.curve.integrand.values, floats).weighted_sum(*rule)
-        case Terms(first=first, last=last):
-            values = Runner(cell.sequence.program, floats)
-            if not cell.final:  # the terms hardly differ
-                return values.weighted_sum([floats.context.mpf(first)], [last - first + 1])
-            return values.weighted_sum(list(map(floats.context.mpf, range(first, last + 1))), [1] * (last - first + 1))
-        case End():
-            return _tail(cell, floats, negligible, goal)
-        case Remainder():
-            return _remainder(cell, floats, negligible, goal)
-    assert isinstance(cell, Atom)
-    return floats.constant(cell.term)
+ROUGH_GOAL = 8  # bits, enough to tell what is negligible
 
 
 def _total(measure: Measure, spans: Sequence[Span], floats: Floats, goal: int, scale: arb) -> Any:
-    scale, total = scale.max(measure.total(goal, spans, scale).abs_lower()), floats.context.zero
-    for part, weight in zip(measure.parts, measure.weights(goal)):
+    scale, total = scale.max(measure.total(ROUGH_GOAL, spans, scale).abs_lower()), floats.context.zero
+    for part, weight in zip(measure.parts, measure.weights(ROUGH_GOAL)):
         share = (scale / weight).abs_lower()
         negligible = share / 2 ** (goal + GUARD)
         cells = cover([c for span in spans for c in part.cells(span, arb(1), goal + GUARD)], goal + GUARD, share)
-        value = sum(_cell_value(c, floats, negligible, goal) for c in cells if c.ball.abs_upper() > negligible)
+        value = sum(cell_value(c, floats, negligible) for c in cells if c.ball.abs_upper() > negligible)
         for divisor in part.divisors:
             value /= _total(divisor, EVERYWHERE, floats, goal, arb(0))
         total += value
@@ -109,21 +53,15 @@ def _share(measure: Measure, low: Real, high: Real, outside: bool, bits: int) ->
         part = _total(measure, wanted, floats, goal, arb(0))
         if measure.normalised or not part:
             return part
-        return part / (part + _total(measure, unwanted, floats, goal, measure.total(goal, wanted).abs_lower()))
-
-
-def _check_bits(bits: int) -> None:
-    if bits > MAX_BITS:
-        raise InputError("the mpmath engine gives 500 digits at most")
+        return part / (part + _total(measure, unwanted, floats, goal, measure.total(ROUGH_GOAL, wanted).abs_lower()))
 
 
 def estimated_total(measure: Measure, bits: int, magnitude: arb) -> Any:
     """The total of a measure whose parts may cancel down to `magnitude`. It is 0 where they cancel fully."""
-    _check_bits(bits)
     if magnitude.contains(0):
         return Floats(bits).context.zero
     with precision(bits + measure.size + 64):
-        largest = sum((cell.ball.abs_upper() for cell in measure.cover(8, EVERYWHERE, arb(0))), arb(0))
+        largest = sum((cell.ball.abs_upper() for cell in measure.cover(ROUGH_GOAL, EVERYWHERE, arb(0))), arb(0))
         goal = bits + 4 + max(0, int(float((largest / abs(magnitude)).log_base(2))))
     with precision(working := 2 * goal + 2 * measure.size):
         return _total(measure, EVERYWHERE, Floats(working), goal, arb(0))
@@ -167,7 +105,6 @@ def _count_mass(law: Named, low: Real, high: Real, outside: bool, bits: int) -> 
 
 def estimated_mass(law: Distribution, low: Real, high: Real, outside: bool, bits: int) -> Any:
     """A mass as an mpmath number."""
-    _check_bits(bits)
     method, floats = method_for(law), Floats(bits + 16)
     if isinstance(law, Mixture):
         masses = (estimated_mass(part, low, high, outside, bits) for part in law.parts)

@@ -50,7 +50,7 @@ def signed_total(measure: Measure, bits: int, tolerance: arb | None = None) -> a
 
 def total_by(engine: str, measure: Measure, digits: int) -> Any:
     """The total of a measure, as an `Enclosure` or, by mpmath, an `Estimate`."""
-    bits, certified = goal_bits(digits), certifies(engine)
+    bits, certified = goal_bits(digits), certifies(engine, digits)
     ball = signed_total(measure, bits)
     if certified:
         return Enclosure(ball, digits)

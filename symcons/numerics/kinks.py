@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cache, cmp_to_key, lru_cache
+from functools import cache, lru_cache
 
 from flint import fmpq, fmpq_poly
 
@@ -28,7 +28,7 @@ from symcons.numerics.algebra import (
 )
 from symcons.numerics.arithmetic import value_of
 from symcons.numerics.programs import Data, Within, X
-from symcons.numerics.reals import Real, compare, real, term_of
+from symcons.numerics.reals import Real, compare, real, stretches, term_of
 
 MAX_DEGREE = 24
 
@@ -111,13 +111,11 @@ def _critical(term: Term) -> Iterator[Term]:
 
 def smooth_pieces(term: Term, low: Real, high: Real) -> Iterator[tuple[Term, Real, Real]]:
     """The range, cut at every kink and singular point whose place is known exactly, with the term's form on each."""
-    zeros = {zero: None for critical in dict.fromkeys(_critical(term)) for zero in sign_changes(critical)[0]}
-    cuts = sorted((z for z in zeros if compare(low, z) < 0 < compare(high, z)), key=cmp_to_key(compare))
-    for start, stop in zip([low, *cuts], [*cuts, high]):
-        if compare(start, stop) < 0:
-            form = resolved(term, start, stop)
-            # Resolving an inner kink can reveal where an outer one lies, as in Abs(Abs(x) - 1).
-            yield from [(form, start, stop)] if form == term else smooth_pieces(form, start, stop)
+    zeros = (zero for critical in dict.fromkeys(_critical(term)) for zero in sign_changes(critical)[0])
+    for start, stop in stretches(low, high, zeros):
+        form = resolved(term, start, stop)
+        # Resolving an inner kink can reveal where an outer one lies, as in Abs(Abs(x) - 1).
+        yield from [(form, start, stop)] if form == term else smooth_pieces(form, start, stop)
 
 
 def _moving_bases(term: Term) -> list[Term]:

@@ -6,8 +6,8 @@ so a poor choice costs time and never truth.
 """
 
 from collections.abc import Iterator
-from functools import cmp_to_key, lru_cache
-from itertools import combinations, groupby, pairwise
+from functools import lru_cache
+from itertools import combinations, groupby
 
 from proofs_check.balls import precision
 from proofs_check.terms import App, Term, subterms
@@ -15,7 +15,7 @@ from symcons.numerics.algebra import HALF, MINUS_ONE, ZERO, add, build, collecte
 from symcons.numerics.arithmetic import value_of
 from symcons.numerics.kinks import point_between, sign_changes
 from symcons.numerics.programs import Data, Within, X
-from symcons.numerics.reals import Real, compare
+from symcons.numerics.reals import Real, stretches
 from symcons.numerics.separation import expanded
 
 FAR = 1 << 10  # from its finite end, where an endless stretch is sampled
@@ -69,9 +69,7 @@ def tame_pieces(term: Term, low: Real, high: Real) -> Iterator[tuple[Term, Real,
         yield term, low, high
         return
     gaps = (_gap(a, b) for total in totals for (_, a), (_, b) in combinations(_exponentials(total), 2))
-    zeros = {zero: None for gap in gaps for zero in sign_changes(gap)[0]}
-    cuts = sorted((z for z in zeros if compare(low, z) < 0 < compare(high, z)), key=cmp_to_key(compare))
-    stretches = (ends for ends in pairwise([low, *cuts, high]) if compare(*ends) < 0)
-    for form, group in groupby(stretches, lambda ends: _factored(term, totals, point_between(ends[0], ends[1], FAR))):
+    pieces = stretches(low, high, (zero for gap in gaps for zero in sign_changes(gap)[0]))
+    for form, group in groupby(pieces, lambda ends: _factored(term, totals, point_between(ends[0], ends[1], FAR))):
         run = list(group)
         yield form, run[0][0], run[-1][1]

@@ -136,7 +136,7 @@ def mass(law: Any, low: Any, high: Any, digits: int = 30, engine: str = "arb", o
     law, start, stop, bits = distribution(law), as_real(low, "low"), as_real(high, "high"), goal_bits(digits)
     if compare(start, stop) > 0:
         raise InputError(f"low must not exceed high, but {show(term_of(start))[:40]} > {show(term_of(stop))[:40]}")
-    if certifies(engine):
+    if certifies(engine, digits):
         return Enclosure(mass_ball(method_for(law), start, stop, bool(outside), bits), digits)
     from symcons.numerics.estimates import estimated_mass
 

@@ -1,25 +1,18 @@
-"""Programs and quadrature rules in a private mpmath context, which neither reads nor sets the user's precision."""
+"""Programs in a private mpmath context, which neither reads nor sets the user's precision."""
 
 import operator
 from collections.abc import Callable
-from functools import lru_cache, reduce
+from functools import reduce
 from typing import Any
 
 from flint import arb, fmpq
 from mpmath import MPContext
-from mpmath.calculus.quadrature import GaussLegendre
 
 from proofs_check.functions import FUNCTIONS
 from proofs_check.terms import App, Num, Term
 from symcons.numerics.programs import Arithmetic, Data, Program, Runner, Within
 
 RENAMED = {"LambertW": "lambertw", "Abs": "fabs", "ceiling": "ceil"}
-
-
-@lru_cache(maxsize=32)
-def _gauss_legendre(level: int, bits: int) -> list[tuple[Any, Any]]:
-    """3 * 2^(level - 1) nodes and weights on [-1, 1], in mpmath's raw form."""
-    return [(x._mpf_, w._mpf_) for x, w in GaussLegendre(MPContext()).calc_nodes(level, bits)]
 
 
 class Floats(Arithmetic):
@@ -63,9 +56,3 @@ class Floats(Arithmetic):
 
     def observations(self, data: Data) -> tuple[list[Any], list[Any]]:
         return list(map(self.number, data.values)), list(data.counts)
-
-    def rule(self, low: Any, high: Any, degree: int) -> tuple[list[Any], list[Any]]:
-        """The points and weights of a Gauss-Legendre rule with at least `degree` nodes."""
-        mp, centre, radius = self.context, (low + high) / 2, (high - low) / 2
-        table = _gauss_legendre(((degree - 1) // 3).bit_length() + 1, -(-mp.prec // 128) * 128)
-        return [centre + radius * mp.make_mpf(x) for x, _ in table], [radius * mp.make_mpf(w) for _, w in table]

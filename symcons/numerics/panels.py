@@ -13,16 +13,23 @@ from symcons.numerics.integrands import Node
 
 
 @lru_cache(maxsize=128)
-def _gauss_legendre(degree: int, bits: int) -> tuple[list[arb], list[arb]]:
+def _legendre_table(degree: int, bits: int) -> tuple[list[arb], list[arb]]:
     """Nodes and weights on [-1, 1], for an even degree."""
     with precision(bits):
         nodes, weights = zip(*(arb.legendre_p_root(degree, k, weight=True) for k in range(degree // 2)))
         return [*nodes, *(-node for node in nodes)], [*weights, *weights]
 
 
-def _tabulated(degree: float) -> int:
+def gauss_legendre(low: arb, high: arb, degree: int) -> tuple[list[arb], list[arb]]:
+    """The nodes of a rule from `low` to `high`, and its weights, which are those for a radius of 1."""
+    centre, radius = (low + high) / 2, (high - low) / 2
+    nodes, weights = _legendre_table(degree, -(-ctx.prec // 128) * 128)
+    return [centre + radius * node for node in nodes], weights
+
+
+def tabulated(degree: float) -> int:
     """The next degree among those whose nodes are worth keeping."""
-    step = 4 if degree < 16 else max(8, 2 ** (int(degree).bit_length() - 4))
+    step = 4 if degree < 16 else max(8, 2 ** (int(degree).bit_length() - 3))
     return math.ceil(degree / step) * step
 
 
@@ -33,12 +40,8 @@ class Rule(Cell):
 
     def __init__(self, panel: Panel, degree: int, error: arb) -> None:
         self.panel, self.degree = panel, degree
-        centre, radius = (panel.low.x + panel.high.x) / 2, (panel.high.x - panel.low.x) / 2
-        nodes, weights = _gauss_legendre(degree, -(-ctx.prec // 128) * 128)
-        points = [centre + radius * node for node in nodes]
-        self.ball = panel.curve.values.weighted_sum(points, weights) * radius * panel.curve.weight + arb(
-            0, error.upper()
-        )
+        total = panel.curve.values.weighted_sum(*gauss_legendre(panel.low.x, panel.high.x, degree))
+        self.ball = total * (panel.width / 2) * panel.curve.weight + arb(0, error.upper())
 
     def refined(self, scale: arb, goal: int) -> list[Cell]:
         return [self]
@@ -114,5 +117,5 @@ class Panel(Cell):
                     break
         if not best:
             return None
-        degree, ratio = _tabulated(best[0]), arb(best[1])
+        degree, ratio = tabulated(best[0]), arb(best[1])
         return Rule(self, degree, radius * 64 * best[2].exp() / (15 * (ratio * ratio - 1) * ratio ** (2 * degree - 2)))

@@ -23,10 +23,6 @@ class Tail(NamedTuple):
     below: bool
     mass: arb
 
-    def both(self) -> tuple[arb, arb]:
-        """The masses below and above."""
-        return (self.mass, 1 - self.mass) if self.below else (1 - self.mass, self.mass)
-
 
 class Pearson:
     """Beta(a, b), or Gamma(a) if there is no b."""

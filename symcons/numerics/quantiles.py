@@ -130,7 +130,7 @@ def _level(level: Any) -> Fraction:
 
 def quantile(law: Any, level: Any, digits: int = 30, engine: str = "arb") -> Any:
     """The least x with P(X <= x) >= level, as an `Enclosure` or, by mpmath, an `Estimate`."""
-    law, exact, bits, certified = distribution(law), _level(level), goal_bits(digits), certifies(engine)
+    law, exact, bits, certified = distribution(law), _level(level), goal_bits(digits), certifies(engine, digits)
     with precision(2 * bits + 64):
         bracket = Search(law, exact, bits).run()
     if certified:

@@ -1,7 +1,10 @@
 """Exact real numbers, as ends of ranges and as parameters: a rational, an infinity, or a constant term."""
 
 import math
+from collections.abc import Iterable
 from fractions import Fraction
+from functools import cmp_to_key
+from itertools import pairwise
 from typing import Any
 
 from flint import arb, fmpq
@@ -84,6 +87,12 @@ def larger(left: Real, right: Real) -> Real:
 
 def smaller(left: Real, right: Real) -> Real:
     return left if compare(left, right) < 0 else right
+
+
+def stretches(low: Real, high: Real, cuts: Iterable[Real]) -> list[tuple[Real, Real]]:
+    """The ends of the pieces, ascending, into which those cuts that lie inside a range divide it."""
+    inside = sorted((cut for cut in cuts if compare(low, cut) < 0 < compare(high, cut)), key=cmp_to_key(compare))
+    return [ends for ends in pairwise([low, *inside, high]) if compare(*ends) < 0]
 
 
 def floor(number: Real) -> Any:

@@ -9,6 +9,7 @@ from proofs_check.balls import precision
 from symcons.errors import InputError, Undecided
 
 MAX_DIGITS = 10_000
+MAX_MPMATH_DIGITS = 1000
 MAX_GUARD_BITS = 2048
 MAX_EXTRA_BITS = 20_000
 
@@ -24,11 +25,15 @@ def goal_bits(digits: int) -> int:
     return int(digits) * 3322 // 1000 + 3
 
 
-def certifies(engine: str) -> bool:
+def certifies(engine: str, digits: int) -> bool:
     """True for the default engine, False for mpmath."""
-    if engine not in ("arb", "mpmath"):
+    if engine == "arb":
+        return True
+    if engine != "mpmath":
         raise InputError(f"engine must be 'arb' or 'mpmath', not {engine!r}")
-    return engine == "arb"
+    if digits > MAX_MPMATH_DIGITS:
+        raise InputError(f"the mpmath engine gives {MAX_MPMATH_DIGITS} digits at most, not {digits}")
+    return False
 
 
 def refine(

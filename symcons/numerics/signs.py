@@ -2,31 +2,40 @@
 
 from collections import deque
 from collections.abc import Iterator
-from functools import cmp_to_key
 
 from flint import arb, fmpq
 
 from proofs_check.balls import precision
 from proofs_check.terms import App, Term, subterms
 from symcons.notation.reading import rational
-from symcons.numerics.algebra import ZERO, collected, depends
+from symcons.numerics.algebra import ZERO, collected, depends, derivative
 from symcons.numerics.arithmetic import POINTS
 from symcons.numerics.integrands import integrands
 from symcons.numerics.kinks import sign_between, sign_changes
 from symcons.numerics.programs import Program, Runner, X
 from symcons.numerics.ranges import RANGES
-from symcons.numerics.reals import Real, ball_of, compare, term_of
+from symcons.numerics.reals import Real, ball_of, compare, stretches, term_of
 from symcons.numerics.windows import between
 
-MAX_RANGES = 600
-MAX_DEPTH = 60
+MAX_RANGES = 2000
+MAX_DEPTH = 120
 MAX_HOLE = 100  # further out, a value that is not finite may only be too large to compute
 BITS = 512
 
 
+def _is_monotone(slopes: Runner | None, start: arb, stop: arb) -> bool:
+    bounds = slopes and slopes((start, stop))
+    return bool(bounds and (bounds[0][0] >= 0 or bounds[0][1] <= 0))
+
+
 def _search(term: Term, smooth: Term, low: Real, high: Real, integers: bool) -> tuple[arb, arb] | None:
-    """Bisect breadth first, and drop each range on which `smooth`, which has the term's sign, is nonnegative."""
+    """Bisect breadth first, and drop each range on which `smooth`, which has the term's sign, is nonnegative.
+
+    Where it is monotone its ends decide, so the search closes in on the least values alone.
+    """
     values, ranges = Runner(Program([term]), POINTS), Runner(Program([smooth]), RANGES)
+    slope = derivative(smooth, X)
+    slopes = None if slope is None else Runner(Program([slope]), RANGES)
     pending = deque([(ball_of(low), ball_of(high), 0)])
     for _ in range(MAX_RANGES):
         if not pending:
@@ -34,6 +43,10 @@ def _search(term: Term, smooth: Term, low: Real, high: Real, integers: bool) -> 
         start, stop, depth = pending.popleft()
         if depth > MAX_DEPTH or ((bounds := ranges((start, stop))) and bounds[0][0] >= 0):
             continue
+        if bounds and _is_monotone(slopes, start, stop):
+            ends = [ranges((end, end)) for end in (start, stop)]
+            if not any(end and end[0][1] < 0 for end in ends):
+                continue
         middle = between(start, stop, depth // 4)
         # An irregular point, since holes such as that of sin(x)/x lie at round ones.
         probe = middle.floor() if integers else (middle + (stop - start).min(arb(1)) * 0.0314159).mid()
@@ -109,9 +122,8 @@ def nonnegative_ranges(term: Term, low: Real, high: Real) -> list[tuple[Real, Re
     zeros, complete = sign_changes(term)
     if not complete:
         return None
-    cuts = sorted((z for z in set(zeros) if compare(low, z) < 0 < compare(high, z)), key=cmp_to_key(compare))
     found: list[tuple[Real, Real]] = []
-    for start, stop in zip([low, *cuts], [*cuts, high]):
+    for start, stop in stretches(low, high, zeros):
         if sign_between(term, start, stop) >= 0:
             found.append((found.pop()[0] if found and found[-1][1] is start else start, stop))
     return found

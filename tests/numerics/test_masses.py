@@ -79,6 +79,10 @@ def test_beta_and_binomial_agree_with_exact_rationals(a, b, percent, digits):
     assert 1 - exact in mass(f"Binomial({n}, {x})", a, n, digits, outside=True)
 
 
+def on_side(tail, below):
+    return tail.mass if tail.below == below else 1 - tail.mass
+
+
 @pytest.mark.parametrize("goal", [4, 16, 100])
 @pytest.mark.parametrize(("a", "b"), [(3000, 5000), (9000, 4000), (5000, None), (Fraction(1, 3), 900)])
 def test_the_routes_agree_with_the_series(a, b, goal):
@@ -90,8 +94,8 @@ def test_the_routes_agree_with_the_series(a, b, goal):
             x = law.a / law.pull * (1 + z / law.a.sqrt() / 2)
             if x > 0 and (b is None or x < 1):
                 y, below = 1 - law.bend * x, z < 0
-                true = law._by_series(x, y, 600).both()[not below]
-                assert law._by_series(x, y, goal).both()[not below].overlaps(true)
+                true = on_side(law._by_series(x, y, 600), below)
+                assert on_side(law._by_series(x, y, goal), below).overlaps(true)
                 for route in (law._by_fraction, law._by_detour):
                     if (found := route(x, y, below, goal)) is not None:
                         assert found.overlaps(true)
