@@ -58,9 +58,10 @@ class Finding:
 class Claim:
     """A step, with all that bears on it.
 
-    `earlier` and `later` are the text's plain equations, which may be definitions. A `strict` step is a claim about
-    every point that meets the assumptions. `excuse` is a reading under which a failure would be no error, and
-    `otherwise` what the step is taken for if it does not follow.
+    `earlier` and `later` are the text's plain equations, which may be definitions, and `bounds` its inequalities. A
+    shortcut passes over one side of the step, to the next in its chain. A `strict` step is a claim about every point
+    that meets the assumptions. `excuse` is a reading under which a failure would be no error, and `otherwise` what the
+    step is taken for if it does not follow.
     """
 
     relation: Relation
@@ -68,9 +69,9 @@ class Claim:
     earlier: tuple[Equation, ...] = ()
     later: tuple[Equation, ...] = ()
     bounds: tuple[Hypothesis, ...] = ()
+    shortcuts: tuple[Relation, ...] = ()
     strict: bool = True
     excuse: str = ""
-    cue: str = ""  # a word nearby that may bring in a reason or a circumstance
     otherwise: Finding | None = None
     rough: bool = False  # stated with an approximate sign
     timeout: float = 10

@@ -76,7 +76,7 @@ class _Decision:
         goal, claim = self.goal, self.claim
         yield _rounded(goal, claim.rough)
         is_plausible = self._is_plausible(goal, closing=False)
-        if claim.bounds and not (is_plausible and goal.stated.op == "=="):
+        if claim.bounds and not claim.otherwise and not (is_plausible and goal.stated.op == "=="):
             yield _bounded(goal, claim.bounds)
         if is_plausible:
             return

@@ -9,6 +9,7 @@ from flint import arb
 
 from proofs_check.terms import App, Num, Relation, Term, Var, call, subterms
 from symcons.documents.claims import Claim
+from symcons.documents.estimates import is_infinite
 from symcons.documents.goals import Goal, runs_over_opaque
 from symcons.documents.moments import OUTCOMES, name_of, symbols
 from symcons.documents.scalars import Scalar
@@ -180,8 +181,13 @@ def _unstated(goal: Goal, claim: Claim) -> Iterator[Excuse]:
         yield Excuse(f"it seems to hold where {math(tie).text}", f"assume {math(tie).latex}")
     if isinstance(right, Num) and right.value >= 10 and not symbols(left) and _is_within_one(goal):
         yield Excuse("it may be rounded to a whole number")
-    if claim.cue and op == "==" and symbols(left) and not goal.is_analytic and not is_slip(goal):
-        yield Excuse(f"no small change would make it one, and '{claim.cue}' beside it may give a reason", assume)
+    if op == "==" and symbols(left) and not (goal.is_analytic or _recovers(claim) or is_slip(goal)):
+        yield Excuse("no small change would make it one, so it may rest on what the text says in words", assume)
+
+
+def _recovers(claim: Claim) -> bool:
+    """Whether the chain is an identity without one of the step's sides, which must then be miswritten."""
+    return any(Goal(shortcut, claim.setting).holds("unit") for shortcut in claim.shortcuts)
 
 
 def _is_within_one(goal: Goal) -> bool:
@@ -201,11 +207,12 @@ def _may_turn_on_data(goal: Goal) -> bool:
 
 
 def _agrees_nearby(world: World, relation: Relation) -> bool:
-    """An agreement is a coincidence if it does not recur, or if the sides are too large to tell apart."""
+    """An agreement is a coincidence if it does not recur, or if the sides are too large or small to tell apart."""
     values = enumerate(world.chosen.items(), 1)
     nudged = world.moved({key: x + (k if x.denominator == 1 else x * Fraction(k, 997)) for k, (key, x) in values})
     left, right = nudged.sides(relation)
-    return bool(compared(left, right, relation.op)) and not (left.is_finite() and left.rad() > 1)
+    is_sharp = (left - right).rad() < min(1, abs(right.mid()) / 100) or (left.contains(0) and right.contains(0))
+    return bool(compared(left, right, relation.op)) and (relation.op != "==" or is_infinite(left) or is_sharp)
 
 
 def _in_base(relation: Relation, base: int) -> Relation:

@@ -1,5 +1,6 @@
 """The links of one chain: how each is read, and whether it is a claim, a definition or a condition."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -14,7 +15,6 @@ from symcons.documents.layout import DEFINED, DEFINES, REQUIRED
 from symcons.documents.matrices import uses
 from symcons.documents.moments import name_of, symbols
 from symcons.documents.restating import approaches, as_constant_ratio, as_limit
-from symcons.documents.wording import Remarks
 from symcons.errors import InputError
 from symcons.notation.forms import (
     BINDERS,
@@ -36,6 +36,7 @@ from symcons.results.base import Status
 
 CHECKED = RELATIONS | {r"\equiv": "==", r"\approx": "=="}
 PLAIN = App("")
+TIES_NOTHING = re.compile(r"[^=]*=\\\{|p\([^()=]*\)=")  # a list, y = {y_1, ..., y_n}, or a density, p(y | m) = ...
 EQUALS = ("=", r"\equiv", REQUIRED)
 
 
@@ -47,10 +48,13 @@ class Side(NamedTuple):
 
 
 class Statement:
-    """One chain in its context. Reading it adds its definitions and equations to the context."""
+    """One chain in its context. Reading it adds its definitions and equations to the context.
 
-    def __init__(self, context: Context, chain: Chain, strict: bool, remarks: Remarks) -> None:
-        self.context, self.chain, self.strict, self.remarks = context, chain, strict, remarks
+    `doubt` is what the words around it say against taking it for an identity.
+    """
+
+    def __init__(self, context: Context, chain: Chain, strict: bool, doubt: str = "") -> None:
+        self.context, self.chain, self.strict, self.doubt = context, chain, strict, doubt
         self.signs = [sign.token.text for sign in chain.signs]
         self.origin = chain.origin
         self.vocabulary = self._local_vocabulary()
@@ -131,8 +135,7 @@ class Statement:
 
     def _note_vague(self, subject: Term | None, inline: bool) -> None:
         found = [use for side in self.chain.sides[:2] for use in uses(side) if use.key not in ("i", "j")]
-        is_list = spelling(self.chain.sides[1]).startswith(r"\{")  # y = {y_1, ..., y_n} ties nothing
-        if len({use.key for use in found}) > 1 and not is_list:
+        if len({use.key for use in found}) > 1 and not TIES_NOTHING.match(spelling(self.chain.tokens)):
             letters = {use.letter for use in found}
             keys = {subject.name} if isinstance(subject, Var) else set()
             self.context.vague.append(Vague(letters, keys, self.origin))
@@ -214,12 +217,18 @@ class Statement:
         excuse = next(self._excuses(index, left, right, strict), "") if setting else "its condition is not read"
         claim = Claim(relation, setting or self.context.setting, strict=strict, excuse=excuse, rough=sign == r"\approx")
         if not strict:
-            claim = replace(claim, bounds=self.context.bounds_on(relation), cue=self.remarks.cue)
+            claim = replace(claim, bounds=self.context.bounds_on(relation), shortcuts=(*self._shortcuts(index),))
         if not strict and not index and sign in EQUALS and is_definable(left.term):
             claim = replace(claim, otherwise=Finding(Status.ASSUMED, "taken for a definition or a condition"))
             if self.strict and sign == r"\equiv":
                 self._obscure(left.term)
         return Link(token, relation, claim, len(self.context.equations))
+
+    def _shortcuts(self, index: int) -> Iterator[Relation]:
+        for start in range(max(index - 1, 0), index + 1):
+            match self.sides[start : start + 3], self.signs[start : start + 2]:
+                case [Side(term=first), _, Side(term=last)], ["=", "="]:
+                    yield Relation(first, "==", last)
 
     def _is_bound(self) -> bool:
         """Whether the chain only bounds symbols by numbers or by one another, as 0 < p < 1 does."""
@@ -263,8 +272,8 @@ class Statement:
             yield "its chain is not one of equal quantities"
         if self.chain.signs[index].label:
             yield "it cites a reason"
-        if self.remarks.doubt:
-            yield self.remarks.doubt
+        if self.doubt:
+            yield self.doubt
         if self.chain.hedged and self.strict:
             yield "it is part of an implication"
 

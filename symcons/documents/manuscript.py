@@ -11,7 +11,7 @@ from symcons.documents.directives import DECLARATIONS, tidied
 from symcons.documents.links import Statement
 from symcons.documents.scanning import Boundary, Directive, Event, Formula, Gap
 from symcons.documents.sources import place_of
-from symcons.documents.wording import Remarks, Wording
+from symcons.documents.wording import Wording
 from symcons.errors import InputError
 from symcons.notation.latex_reading import survey
 from symcons.notation.latex_tokens import Token, Unread, refuse, spelling
@@ -139,9 +139,9 @@ class _Manuscript:
         made = []
         for chain in found:
             if formula.is_display and not chain.is_aside:
-                made += Statement(self.context, chain, strict, self.wording.remarks(formula, chain)).links()
+                made += Statement(self.context, chain, strict, next(self.wording.doubts(formula, chain), "")).links()
             else:
-                Statement(self.context, chain, strict, Remarks()).note_inline()
+                Statement(self.context, chain, strict).note_inline()
         if formula.is_display:
             yield from self._unskipped(made, formula)
 

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 from proofs_check.terms import App, Relation, Term, Var, lift
 from symcons.documents.chains import Chain
-from symcons.notation.forms import derivative, free_variables, is_call
+from symcons.notation.forms import derivative, free_variables, is_call, stem
+from symcons.notation.latex_calculus import limit_of
 from symcons.notation.latex_grammar import Grammar, Vocabulary
-from symcons.notation.latex_operators import limit_of
 from symcons.notation.latex_tokens import Token, refuse, tidy, tokenize
+from symcons.notation.symbols import LETTERS
 
 
 def approaches(conditions: Iterable[list[Token]]) -> list[list[Token]]:
@@ -28,10 +29,18 @@ def as_limit(left: Term, right: Term, chain: Chain, index: int, vocabulary: Voca
 
 
 def as_constant_ratio(left: Term, right: Term, first: Term | None) -> Relation:
-    """In a chain that starts from p(theta | y), the ratio of two sides must not depend on theta."""
-    match first:
-        case App(head, args) if is_call(first) and (call := re.fullmatch(r"(.*)\(#(?:(?:;| \|) [^()]*)?\)", head)):
-            variable = args[call[1].count("#")]
-            if isinstance(variable, Var) and variable.name in free_variables(left) & free_variables(right):
-                return Relation(derivative(left / right, variable.name, lift(1)), "==", lift(0))
-    return refuse(r"\propto is read only in a chain that starts from a function of one variable, such as p(\theta | y)")
+    """In a chain that starts from f(x) or p(theta | y), the ratio of two sides must not depend on x or theta."""
+    variable = _argument(first) if isinstance(first, App) else ""
+    if variable not in free_variables(left) & free_variables(right):
+        refuse(r"\propto is read only in a chain that starts from a function of one variable, such as p(\theta | y)")
+    return Relation(derivative(left / right, variable, lift(1)), "==", lift(0))
+
+
+def _argument(call: App) -> str:
+    """Nothing for p(y | theta), which may be a density in y or a likelihood of theta."""
+    shape = re.fullmatch(r"(.*)\(#(?:(?:;| \|) [^()]*)?\)", call.head) if is_call(call) else None
+    if not shape:
+        return ""
+    variable, *given = call.args[shape[1].count("#") :]
+    greek = [term for term in (variable, *given) if stem(term) in LETTERS]
+    return variable.name if isinstance(variable, Var) and (not given or greek == [variable]) else ""

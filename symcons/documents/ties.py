@@ -1,5 +1,6 @@
 """Relations among a step's symbols under which it would hold, although it is no identity."""
 
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations, cycle, islice, permutations, product
@@ -16,18 +17,19 @@ from symcons.notation.forms import BINDERS, MOMENTS, free_variables, heads, is_c
 
 SECANT_STEPS = 30
 MOST_USUAL_TIES = 400
+PARAMETER = re.compile(r"([mnpq]|alpha|beta|theta|kappa|lambda|mu|nu|rho|sigma|tau)(hat|_[0-9n])*$")
 
 
 def usual_tie(goal: Goal) -> Relation | None:
     """One of the constraints that authors leave to words, such as q = 1 - p, if it mends the step."""
-    world, _ = goal.sample("unit")
+    worlds = [World("unit", seed, goal.integers) for seed in range(2)]
     names = sorted(free_variables(*sides(goal.relation)) - {OUTCOMES.name})
     kept = _sums(goal.relation.left) & _sums(goal.relation.right)  # who knows that a + b = 1 does not keep a + b
     for symbol, value in islice(_usual_ties([*map(Var, names)]), MOST_USUAL_TIES):
-        if symbols(symbol + value) in kept:
-            continue
-        if world and world.holds(goal.relation, {symbol.name: world.sides(Relation(symbol, "==", value))[1]}):
-            return Relation(symbol, "==", value)
+        tie = Relation(symbol, "==", value)
+        outcomes = (world.holds(goal.relation, {symbol.name: world.sides(tie)[1]}) for world in worlds)
+        if symbols(symbol + value) not in kept and all(outcomes):
+            return tie
     return None
 
 
@@ -49,7 +51,8 @@ def _usual_ties(unknowns: list[Var]) -> Iterator[tuple[Var, Term]]:
 def two_values(goal: Goal) -> tuple[int, int] | None:
     """The values of an indicator or of a sign, if the step holds when one symbol takes either."""
     for world in goal.failures()[:1]:
-        for name, pair in product(dict.fromkeys(name for name, _ in world.chosen), ((0, 1), (-1, 1))):
+        names = dict.fromkeys(name for name, indices in world.chosen if indices or not PARAMETER.match(name))
+        for name, pair in product(names, ((0, 1), (-1, 1))):
             keys = [key for key in world.chosen if key[0] == name]  # data take the two values in turn
             points = (dict(zip(keys, map(Fraction, cycle(values)))) for values in (pair, pair[::-1]))
             if all(world.moved(point).holds(goal.relation) for point in points):

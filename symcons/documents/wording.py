@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from symcons.documents.chains import Chain
 from symcons.documents.matrices import uses
@@ -31,7 +30,7 @@ NEARBY = {
     "make it approximate": _phrases(
         r"""(first|second|leading|higher)[-\s]order(?! (derivative|moment|condition)), (for|sufficiently) (large|small),
         in the limit, approximat\w+, asymptotic\w*, Stirling, Taylor, neglect\w*, ignor\w+, dropp?(ed|ing)?, omit\w*,
-        up to (an?|constants?|terms)"""
+        absorb\w*, dominant, up to (an?|constants?|terms)"""
     ),
     "constrain its symbols": _phrases(
         r"""(are|be|have|has|of|with) equal(?! to), equals the, agrees?, coincides?, vanish\w*, orthogonal,
@@ -40,19 +39,9 @@ NEARBY = {
     ),
 }
 # In any sentence that names one of its symbols.
-DESCRIBING = _phrases(r"(?<!square\s)roots?, solutions?, solves, zero of, golden, generic, line to line")
-# Words that most prose holds. They excuse only a step that does not look like a slip.
-CIRCUMSTANTIAL = _phrases(
-    r"""by, us(e|es|ed|ing), since, because, under, at, with, in, for, from, if, when, where, so that, holds?, follows,
-    choose, choice, \w{4}\w*ing, assum\w+, conditions?, system, same, equal\w*, let"""
+DESCRIBING = _phrases(
+    r"(?<!square\s)roots?, solutions?, solves, zero of, golden, generic, line to line, loss of generality, in units"
 )
-
-
-class Remarks(NamedTuple):
-    """`doubt` is a reason not to take a chain for an identity, and `cue` a word that may hide one."""
-
-    doubt: str = ""
-    cue: str = ""
 
 
 class Wording:
@@ -65,34 +54,26 @@ class Wording:
     def note(self, formula: Formula, chains: list[Chain]) -> None:
         self.inline[id(formula.sentence)] += chains
         if cue := DESCRIBING.search("".join(formula.sentence)):
-            self.described |= {key: cue[0] for chain in chains if not chain.signs for key in _keys(chain.tokens)}
+            for chain in chains:
+                self.described |= dict.fromkeys(_given_values(chain) if chain.signs else _keys(chain.tokens), cue[0])
 
     def chains_in(self, sentence: list[str]) -> list[Chain]:
         return self.inline.get(id(sentence), [])
 
-    def remarks(self, display: Formula, chain: Chain) -> Remarks:
-        inside = re.findall(r"\\(?:text|tag|intertext)\*?\{([^{}]*)", spelling(display.tokens))
-        cue = CIRCUMSTANTIAL.search(" ".join([*inside, _prose(display)]))
-        return Remarks(next(self._doubts(display, chain), ""), cue[0] if cue else "")
-
-    def _doubts(self, display: Formula, chain: Chain) -> Iterator[str]:
+    def doubts(self, display: Formula, chain: Chain) -> Iterator[str]:
         if cue := INTRODUCING.search(display.lead):
             yield f"'{cue[0]}' before it may make it a condition"
+        sentences = (display.previous, display.sentence, display.sequel)
         for effect, phrases in NEARBY.items():
-            if cue := phrases.search(_prose(display)):
+            if cue := phrases.search(" ".join(map("".join, sentences))):
                 yield f"'{' '.join(cue[0].split())}' beside it may {effect}"
         keys = _keys(chain.tokens)
         for key in sorted(keys & {*self.described}):
             yield f"'{self.described[key]}' may say what {key} is"
         is_case = re.match(r"\W*(If|When|For)\b", "".join(display.previous))  # its values end with its sentence
-        sentences = (display.previous, display.sentence, display.sequel)[bool(is_case) :]
-        for other in (other for sentence in sentences for other in self.chains_in(sentence)):
+        for other in (other for sentence in sentences[bool(is_case) :] for other in self.chains_in(sentence)):
             for key in sorted(keys & _given_values(other)):
                 yield f"the text beside it gives {key} a value"
-
-
-def _prose(display: Formula) -> str:
-    return " ".join(map("".join, (display.previous, display.sentence, display.sequel)))
 
 
 def _keys(tokens: list[Token]) -> set[str]:

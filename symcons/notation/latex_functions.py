@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from proofs_check.functions import FUNCTIONS
 from proofs_check.terms import App, Num, Term, Var, call, lift, substitute
-from symcons.notation import latex_names as names, latex_operators as operators
-from symcons.notation.forms import derivative, evaluated, free_variables, fresh, is_call, joined
+from symcons.notation import latex_calculus as calculus, latex_names as names
+from symcons.notation.forms import derivative, evaluated, free_variables, fresh, joined
 from symcons.notation.latex_tokens import SPACED, refuse
 from symcons.notation.reading import as_term
 from symcons.notation.symbols import FUNCTION_COMMANDS
@@ -84,7 +84,7 @@ def _operand(reader: "Grammar", command: str) -> Term:
     is_closed = reader.next in ("{", r"\frac", "|", r"\lvert", r"\binom")
     factors = [reader.factor()]
     while reader.starts_factor() and not _ends_operand(reader):
-        if is_closed or reader.peek().gap == SPACED or reader.next in BRACKETS or is_call(factors[-1]):
+        if is_closed or reader.peek().gap == SPACED or reader.next in BRACKETS or reader.peek(-1).text == ")":
             reader.ambiguous(f"the argument of {command} may go on further")
             break
         factors.append(reader.factor())
@@ -100,7 +100,7 @@ def _operand(reader: "Grammar", command: str) -> Term:
 
 def _ends_operand(reader: "Grammar") -> bool:
     is_function = reader.next in FUNCTION_COMMANDS and not names.starts_symbol(reader.next)
-    return is_function or reader.next in (r"\sum", r"\prod", r"\int", r"\lim") or operators.at_differential(reader)
+    return is_function or reader.next in (r"\sum", r"\prod", r"\int", r"\lim") or calculus.at_differential(reader)
 
 
 def arguments(reader: "Grammar") -> tuple[str, list[Term]]:

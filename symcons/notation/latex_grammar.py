@@ -10,7 +10,12 @@ from itertools import takewhile
 from typing import NoReturn, TypeVar
 
 from proofs_check.terms import App, Num, Relation, Term, Var, call
-from symcons.notation import latex_functions as functions, latex_names as names, latex_operators as operators
+from symcons.notation import (
+    latex_calculus as calculus,
+    latex_functions as functions,
+    latex_names as names,
+    latex_operators as operators,
+)
 from symcons.notation.forms import heads, joined, written
 from symcons.notation.latex_tokens import SPACED, TIGHT, Token, refuse
 from symcons.notation.reading import INFINITY
@@ -28,6 +33,7 @@ ENDS_PRODUCT = {
     "", "+", "-", "}", "&", r"\\", r"\over", r"\choose", r"\to", r"\sim", r"\rangle", r"\quad", r"\end{cases}", ".",
     "/", "*", r"\cdot", r"\div", *LATTICE,
 } - {"|"}  # fmt: skip
+READERS = calculus.READERS | operators.READERS
 END = Token("", -1)
 T = TypeVar("T")
 
@@ -163,7 +169,7 @@ class Grammar:
         terms = [self.signed(self.product)]
         if self.next in ("|", r"\rvert") and self.peek(1).text in ("_", "^") and not self.inside_bars:
             self.take()
-            terms = [operators.between_ends(self, terms[0])]
+            terms = [calculus.between_ends(self, terms[0])]
         while self.next in ("+", "-") and not self.ends_integrand(terms[-1]):
             terms.append(self.signed(self.product))
         return joined("+", terms)
@@ -175,7 +181,7 @@ class Grammar:
         return -operand() if negative else operand()
 
     def ends_integrand(self, term: Term) -> bool:
-        return self.integrals[-1:] == [self.nesting] and operators.holds_differential(term)
+        return self.integrals[-1:] == [self.nesting] and calculus.holds_differential(term)
 
     def starts_factor(self) -> bool:
         if self.next == "|":
@@ -205,7 +211,7 @@ class Grammar:
             refuse("a number before a fraction may be a product or a mixed number")
         if token.gap == TIGHT and re.fullmatch("(?![U-Z]{2})[A-Z]{2}", before.text + token.text):
             self.doubts.append(f"{before.text}{token.text} may be one name, or a product of matrices")
-        if token.text.isdigit() and isinstance(previous, Var):
+        if isinstance(factor, Num) and token.text.isdigit() and isinstance(previous, Var):
             self.doubts.append("a digit after a letter may be its subscript")
         if before.text == r"\Delta" or (before.text == "d" and token.gap == TIGHT and names.starts_symbol(token.text)):
             self.doubts.append(f"'{before.text}' may mark an increment")
@@ -214,7 +220,7 @@ class Grammar:
     def divisor(self, dividend: Term) -> Term:
         """`x/2y` is x/(2y) by custom. Where custom is not so firm, it is not read."""
         factors = [self.signed(self.factor)]
-        while self.starts_factor() and not operators.at_differential(self):
+        while self.starts_factor() and not calculus.at_differential(self):
             if self.peek().gap == SPACED:
                 self.doubts.append("the divisor after '/' may go on past the space")
                 break
@@ -267,11 +273,11 @@ class Grammar:
         text = self.next
         if re.fullmatch("[0-9]", text) or (text == "." and self.peek(1).text.isdigit()):
             return self.numeral()
-        if operators.at_differential(self):
-            return operators.differential(self)
-        if text in operators.READERS:
+        if calculus.at_differential(self):
+            return calculus.differential(self)
+        if text in READERS:
             with self.deeper(self.inside_bars):
-                return operators.READERS[self.take()](self)
+                return READERS[self.take()](self)
         if text in FUNCTION_COMMANDS and text[1:] not in LETTERS:
             with self.deeper(self.inside_bars):
                 return functions.elementary(self)
@@ -292,7 +298,7 @@ class Grammar:
         if self.next == "_" and self.peek(1).text == "+":
             self.position += 2
             return call("Max", inner, 0)
-        return operators.between_ends(self, inner) if operators.at_ends(self, opening) else inner
+        return calculus.between_ends(self, inner) if calculus.at_ends(self, opening) else inner
 
     def numeral(self) -> Term:
         following = map(self.peek, range(MAX_DIGITS))

@@ -92,6 +92,18 @@ def _constant(reader: "Grammar", name: Name) -> Term | None:
     return App("E" if name.letter == "e" else "pi")
 
 
+def scripts(reader: "Grammar") -> tuple[list[Token], list[Token]]:
+    """The subscript and the superscript that come next, in either order."""
+    found: dict[str, list[Token]] = {}
+    while sign := reader.accept(*({"_", "^"} - set(found))):
+        found[sign] = reader.raw_argument()
+    return found.get("_", []), found.get("^", [])
+
+
+def letter(reader: "Grammar") -> Term:
+    return decorated(reader, with_power=False).term()
+
+
 def decorated(reader: "Grammar", with_power: bool = True) -> Name:
     """A letter or a word, with the accents, primes and scripts that belong to its name."""
     text = reader.take()
@@ -137,9 +149,9 @@ def _superscript(reader: "Grammar", name: Name) -> tuple[str, list[Term]] | None
         name.power = script[1:] or name.power
     elif set(texts) == {r"\prime"}:
         name.primes += len(texts)
-    elif texts[:1] == ["("] and closing(script, 0) == len(script) - 1 and name.letter != "e":
-        if len(script) > 3:
-            reader.doubts.append("a superscript in brackets is taken for an index, not a power")
+    elif texts[:1] == ["("] and closing(script, 0) == len(script) - 1 and _may_be_index(name, texts[1:-1]):
+        if {"+", "-"} & {*texts[2:]}:
+            reader.ambiguous("a superscript in brackets may be an index or a power")
         return _script("^", reader, script)
     elif len(texts) == 1 and len(word(texts[0])) > 1:
         return "^" + re.sub(r"\W", "", word(texts[0])), []
@@ -148,6 +160,12 @@ def _superscript(reader: "Grammar", name: Name) -> tuple[str, list[Term]] | None
     else:
         name.power = reader.tokens[start : reader.position]
     return None
+
+
+def _may_be_index(name: Name, texts: list[str]) -> bool:
+    """The (t + 1) of an iterate may be one, but not the (a - 1) or the (n - k) of a density."""
+    is_computed = bool({*"+-/"} & {*texts[1:]})
+    return name.letter != "e" and (not is_computed or bool(re.fullmatch("[i-t][+-][0-9]", "".join(texts))))
 
 
 def _script(sign: str, reader: "Grammar", tokens: list[Token]) -> tuple[str, list[Term]]:

@@ -30,6 +30,13 @@ DERIVED = [
     (r"\sum_{i=1}^n (x_i - a)^2 + b \ge b", "^2", ""),
     (r"\prod_{i=1}^n \lambda e^{-\lambda x_i} = \lambda^n e^{-\lambda \sum_{i=1}^n x_i}", r"\lambda^n", r"\lambda"),
     (r"\operatorname{Var}(aX + b) = a^2 \operatorname{Var}(X)", "a^2", "a"),
+    (r"\mathrm{Var}(X + Y) = \mathrm{Var}(X) + \mathrm{Var}(Y) + 2 \mathrm{Cov}(X, Y)", "+ 2", "+"),
+    (r"\sum_{i=1}^n e^{x_i} \ge n \exp(\frac1n \sum_{i=1}^n x_i)", r"\ge", r"\le"),
+    (r"e^{a \mathbb{E}[X]} \le \mathbb{E}[e^{aX}]", r"\le", r"\ge"),
+    (r"\sum_{k=n+1}^\infty k^{-2} \le \int_n^\infty x^{-2} dx", "n+1", "n"),
+    (r"\frac{m}{m + a} \xrightarrow[m \to \infty]{} 1", "{} 1", "{} a"),
+    (r"\frac{\sin ax}{x} \to a \quad \text{as } x \to 0", r"\to a", r"\to 1"),
+    (r"\sum_{k=0}^n k \binom{n}{k} = n2^{n-1}", "n-1", "n"),
     (r"\mathrm{Cov}(X, Y) + \mathbb{E}[X] \mathbb{E}[Y] = \mathbb{E}[XY]", ") +", ") -"),
 ]
 
@@ -101,6 +108,17 @@ def test_definitions_unfold_under_derivatives_and_sums(statuses):
     assert statuses(text) == "assumed derived derived proved derived proved"
 
 
+def test_a_multiple_in_an_index_is_put_into_a_definition(statuses):
+    assert statuses(ASSUMED + r"\[ u_n := 1/n \] \[ u_{2n} < u_n \]") == "assumed proved"
+
+
+def test_proportionality_is_in_the_argument_of_the_first_side(statuses):
+    text = r"""
+        \[ f(y | \lambda) \propto y \lambda \propto \lambda \]
+        \[ f(\lambda | y) \propto y \lambda \cdot \lambda^a \propto \lambda^{a+1} \propto \lambda^a \]"""
+    assert statuses(ASSUMED + text) == "unread unread unknown derived refuted"
+
+
 def test_a_condition_beside_a_step_is_its_hypothesis(statuses):
     text = r"""
         \[ x^2 \le x \quad \text{for } 0 \le x \le 1 \] \[ |x| = x, \qquad x > 0 \]
@@ -120,6 +138,8 @@ def test_a_condition_beside_a_step_is_its_hypothesis(statuses):
         r"\[ u := \sup_x x \] \[ u = 1 \]",
         r"\[ RSS = TSS - ESS \]",
         r"\[ 1000 = 1,000 \]",
+        r"\[ \log 2/a = \log 2 - \log a \]",
+        r"\[ u_n := 1/n \] \[ u_{mn} = u_m u_n \]",
     ],
 )
 def test_what_the_directives_leave_open_is_not_refuted(statuses, text):

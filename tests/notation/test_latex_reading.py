@@ -50,6 +50,10 @@ READINGS = r"""
     \frac{\partial}{\partial \sigma^2} \sigma^4 -> 2*sigma^2
     \lim_{x \to 0^-} \frac{|x|}{x}          -> -1
     \left. x^2 \right|_0^a + \Bigl[ e^{-t} \Bigr]^{\infty}_{0} -> a^2 - 1
+    (a \wedge b) + (a \vee 2b) \div c       -> Min(a, b) + Max(a, 2*b)/c
+    \theta^{*2} + x^{(a-1)}                 -> thetastar^2 + x^(a - 1)
+    \partial_x^2 x^3 + \sum_{k \in \{0,1\}} a^k -> 6*x + 1 + a
+    \int_{x=0}^{x=a} x\,dx + \int_{[0,2]} dx -> a^2/2 + 2
     $\underbrace{a}_{\text{bias}} + b$      -> a + b
 """
 
@@ -87,6 +91,11 @@ def test_functions_and_indexed_data_stay_opaque():
         (r"\int f \, d\mu", "measure"),
         (r"\sum_i x_i", "lower and an upper"),
         (r"\prod_{i=1}^n x_i \theta", "where the product ends"),
+        (r"\prod_{j=1}^k (n - j) / k!", "inside the product or outside"),
+        (r"\log 1/x", "add brackets"),
+        (r"\log \Gamma(a) b", "may go on further"),
+        (r"\theta^{(t+1)}", "an index or a power"),
+        (r"a + b \wedge c", "how far"),
         ("10^-3", "needs braces"),
         ("1e-3", "power of ten"),
         ("n!!", "double factorial"),
@@ -107,7 +116,7 @@ def test_what_is_ambiguous_or_unknown_is_refused_with_its_cause(source, cause):
 
 PIECES = r"""x n i d e f E T 0 1 2 . + - / ^ _ ' ! , ; = & | ( ) [ ] { } { } \{ \} \\ \, \frac \sqrt \sum \prod \int
     \lim \to \infty \log \exp \max \left \right \big \bar \hat \mathrm \text \operatorname \partial \binom \over
-    \choose \le \in \Gamma \psi \pi \cdot \begin{cases} \end{cases} \rm \lvert \rvert \langle \rangle \underbrace
+    \wedge \choose \le \in \Gamma \psi \pi \cdot \begin{cases} \end{cases} \rm \lvert \rvert \langle \rangle \underbrace
     ² ٣ _{i=1}^n dx"""
 
 
