@@ -93,6 +93,7 @@ def _irreducible(poly: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
     return unit, [(total(monomial(m) * c for m, c in part.terms()), int(count)) for part, count in parts]
 
 
+@lru_cache(maxsize=1_000)
 def raised(base: Poly, exponent: Exponent) -> Poly:
     """A factor to a power, which the caller knows to be defined."""
     if not base:
@@ -113,6 +114,7 @@ def _split(n: fmpz) -> list[tuple[fmpz, int]]:
     return parts if parts == [(n, 1)] else [(p, j * k) for part, k in parts for p, j in _split(part)]
 
 
+@lru_cache(maxsize=1_000)
 def integer_power(poly: Poly, count: int) -> Poly:
     """For a negative count the caller knows that the polynomial is not zero."""
     if 0 <= count <= 8:

@@ -45,7 +45,12 @@ def _polygamma(order: arb, x: arb) -> arb:
     return (-1) ** int(order.unique_fmpz() + 1) * order.fac() * (order + 1).zeta(x)
 
 
-def _tame(function: Callable[..., arb], *bounds: int) -> Callable[..., arb]:
+def _erfc(x: arb) -> arb:
+    """Far out, FLINT's own gives no digits of the value, so Tricomi's function serves (DLMF 13.6.8)."""
+    return (-x * x).exp() * (x * x).hypgeom_u(0.5, 0.5) / arb.pi().sqrt() if x > 10_000 else x.erfc()
+
+
+def _capped(function: Callable[..., arb], *bounds: int) -> Callable[..., arb]:
     """FLINT can take minutes over these functions at large arguments."""
     return lambda *args: function(*args) if all(abs(arg) < bound for arg, bound in zip(args, bounds)) else arb.nan()
 
@@ -80,7 +85,7 @@ FUNCTIONS = {
     "atanh": Function(1, arb.atanh, ("x > -1", "x < 1"), definition="(log(1 + x) - log(1 - x))/2"),
     "erf": Function(1, arb.erf, definition="1 - erfc(x)"),
     "erfc": Function(
-        1, arb.erfc, derivative="-2*exp(-x^2)/sqrt(pi)", slope=-1, image=("0", "2"), reflection="2 - erfc(-x)",
+        1, _erfc, derivative="-2*exp(-x^2)/sqrt(pi)", slope=-1, image=("0", "2"), reflection="2 - erfc(-x)",
         values=(("0", "1"),), asymptote="exp(-x^2)/sqrt(pi)*(1/x - 1/(2*x^3) + B/x^5)",
     ),
     "gamma": Function(1, arb.gamma, poles=("x",)),
@@ -95,10 +100,10 @@ FUNCTIONS = {
     "binomial": Function(2, _binomial),
     "beta": Function(2, lambda a, b: a.gamma() * b.gamma() * (a + b).rgamma(), poles=("x", "y")),
     "zeta": Function(
-        1, _tame(arb.zeta, 10_000), ("x != 1",), tame=("x > 1",), slope=-1, image=("1", ""),
+        1, _capped(arb.zeta, 10_000), ("x != 1",), tame=("x > 1",), slope=-1, image=("1", ""),
         values=(("2", "pi^2/6"), ("4", "pi^4/90")), cost=200,
     ),
-    "besseli": Function(2, _tame(lambda order, x: x.bessel_i(order), 1000, 10**6), tame=("x >= 0", "y >= 0"), cost=200),
+    "besseli": Function(2, _capped(lambda k, x: x.bessel_i(k), 1000, 10**6), tame=("x >= 0", "y >= 0"), cost=200),
     "LambertW": Function(
         1, arb.lambertw, ("x >= -1/E",), derivative="1/(x + exp(LambertW(x)))", slope=1,
         values=(("0", "0"), ("E", "1")), facts=("f*exp(f) == x", "f >= -1"),

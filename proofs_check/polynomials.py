@@ -10,6 +10,8 @@ import math
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import lru_cache
+from itertools import product
+from operator import itemgetter
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from flint import fmpq
@@ -21,8 +23,7 @@ MAX_BITS = 100_000
 MAX_ATOM_LENGTH = 50_000
 MAX_EXPANDED_POWER = 64
 UNSETTLED = ("Abs", "power", "rgamma")  # atoms that simplify once more is known about signs
-
-
+_ZERO = fmpq()
 T = TypeVar("T")
 
 
@@ -69,11 +70,14 @@ class Poly:
         sums: dict[Monomial, fmpq] = {}
         for monomial, coefficient in terms:
             if monomial in sums:
-                coefficient += sums[monomial]
+                coefficient += sums.pop(monomial)
                 insist(coefficient.height_bits() <= 2 * MAX_BITS, "a number is too large")
-            sums[monomial] = coefficient
-        insist(len(sums) <= MAX_TERMS, "an expression has too many terms")
-        self.terms = dict(sorted(term for term in sums.items() if term[1]))
+            if coefficient:
+                sums[monomial] = coefficient
+        if len(sums) > 1:
+            insist(len(sums) <= MAX_TERMS, "an expression has too many terms")
+            sums = dict(sorted(sums.items(), key=itemgetter(0)))
+        self.terms = sums
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Poly) and self.terms == other.terms
@@ -83,7 +87,7 @@ class Poly:
 
     @lazy
     def _hash(self) -> int:
-        return hash((*self.terms, *(c.p for c in self.terms.values())))
+        return hash((*self.terms, *map(fmpq.numer, self.terms.values())))
 
     def __repr__(self) -> str:
         products = ("*".join([str(c), *(f"{a}^{e}" for a, e in m)]) for m, c in self.terms.items())
@@ -103,26 +107,28 @@ class Poly:
 
     def __mul__(self, other: Poly | Scalar) -> Poly:
         if not isinstance(other, Poly):
-            spend(len(self.terms) * (1 + self.bits // 500))
-            return Poly((m, c * other) for m, c in self.terms.items())
+            return self if other == 1 else self._scaled(other)
         if self is ONE or other is ONE:
             return other if self is ONE else self
         bits = self.bits + other.bits
         insist(bits <= MAX_BITS, "a number is too large")
         spend(len(self.terms) * len(other.terms) * (1 + bits // 500))
-        return Poly(
-            (monomial, a * b * c)
-            for left, a in self.terms.items()
-            for right, b in other.terms.items()
-            for monomial, c in _product(left, right)
-        )
+        pairs = product(self.terms.items(), other.terms.items())
+        return Poly([(m, a * b * c) for (left, a), (right, b) in pairs for m, c in _product(left, right)])
+
+    def _scaled(self, factor: Scalar) -> Poly:
+        spend(len(self.terms) * (1 + self.bits // 500))
+        result = Poly()
+        if factor:  # the order of the terms stays
+            result.terms = {monomial: c * factor for monomial, c in self.terms.items()}
+        return result
 
     def __pow__(self, count: int) -> Poly:
         return math.prod([self] * count, start=ONE)
 
     @lazy
     def bits(self) -> int:
-        return max((c.height_bits() for c in self.terms.values()), default=0)
+        return max(map(fmpq.height_bits, self.terms.values()), default=0)
 
     @lazy
     def atoms(self) -> tuple[Atom, ...]:
@@ -139,7 +145,7 @@ class Poly:
     @property
     def offset(self) -> fmpq:
         """The constant term."""
-        return self.terms.get((), fmpq())
+        return self.terms.get((), _ZERO)
 
     @property
     def is_rational(self) -> bool:
@@ -160,7 +166,7 @@ class Poly:
             insist(size.height_bits() <= 2 * MAX_BITS, "a number is too large")
             spend(size.height_bits() // 100)
         scale = size if values[0] > 0 else -size
-        return scale, self if scale == 1 else self * (1 / scale)
+        return scale, self * (1 / scale)
 
     @lazy
     def core(self) -> tuple[fmpq, Poly]:
@@ -183,7 +189,7 @@ class Poly:
 
 
 def constant(value: Scalar | Fraction) -> Poly:
-    return Poly([((), rational(value))])
+    return ONE if value == 1 else Poly([((), rational(value))])
 
 
 def rational(value: Scalar | Fraction) -> fmpq:
@@ -211,9 +217,9 @@ def as_exponent(value: Scalar | Fraction) -> Exponent:
 
 
 def total(parts: Iterable[Poly]) -> Poly:
-    terms = [term for part in parts for term in part.terms.items()]
-    spend(sum(1 + coefficient.height_bits() // 100 for _, coefficient in terms))
-    return Poly(terms)
+    parts = [part for part in parts if part.terms]
+    spend(sum([len(part.terms) * (1 + part.bits // 100) for part in parts]))
+    return parts[0] if len(parts) == 1 else Poly([term for part in parts for term in part.terms.items()])
 
 
 @lru_cache(maxsize=1_000)
@@ -271,5 +277,5 @@ def _product(left: Monomial, right: Monomial) -> tuple[tuple[Monomial, fmpq], ..
     return tuple(from_powers(left + right).terms.items())
 
 
-NOUGHT, ONE = Poly(), constant(1)
+NOUGHT, ONE = Poly(), single(())
 PI = applied("pi")
