@@ -77,10 +77,22 @@ def anchored(name: str, cost: int, goal: Goal) -> Iterator[Move]:
     for point in dict.fromkeys([*roots(slope, name, goal.region), *guesses(goal, name)]):
         if point not in tried and size(point) < 40 and not point.unsettled and rises_from(goal, name, slope, point):
             yield from _from_inside(goal, name, point, cost)
+            yield from _clipped(goal, name, point, cost)
     if seen == NONZERO:
         yield from _between_ends(goal, name, slope, cost)
         yield from _at_peaks(goal, name, slope, cost) if len(goal.poly.names) > 1 else ()
     yield from _stepwise(goal, name, cost)
+
+
+def _clipped(goal: Goal, name: str, point: Poly, cost: int) -> Iterator[Move]:
+    """The least value lies at the point only where that is in the variable's range, and otherwise at an edge."""
+    for side in SIDES if point.names else ():
+        edge = edges(goal, name, side)[0]
+        if edge is not None and seen_signs(point - edge, goal.region) == NONZERO:
+            if not value_at(goal, name, point, side):
+                parts = side | ZERO, flipped(side)
+                yield split(point - edge, goal.region, parts, cost=cost + 1, then=partial(anchored, name, 0))
+            return
 
 
 def _at_peaks(goal: Goal, name: str, slope: Poly, cost: int) -> Iterator[Move]:

@@ -11,49 +11,25 @@ from flint import fmpq
 
 from proofs_check.balls import precision
 from proofs_check.bounds import Balls, ball_signs
-from proofs_check.factoring import raised
+from proofs_check.factoring import cancelled, raised
 from proofs_check.intervals import Interval
 from proofs_check.polynomials import NOUGHT, ONE, PI, Poly, constant, variable
 from proofs_check.regions import Goal, region
 from proofs_check.scopes import Scope
-from proofs_check.signs import ANY, NONZERO, ZERO
+from proofs_check.signs import ANY, NONZERO, POSITIVE, ZERO
 from proofs_check.subdivision import Undivided, subdivide
 from symcons.prover.anchors import slope_of
 from symcons.prover.descent import descend
-from symcons.prover.moves import declining
+from symcons.prover.moves import declining, likely_sign
 from symcons.prover.samples import NOISE, SIMPLE, Spot, draws, margin, measured
 from symcons.prover.solving import roots
+from symcons.prover.witnesses import SEARCH_BITS
 from symcons.prover.writing import as_fraction, exponent_of, midpoint
 
 Point = dict[str, Poly]  # a constant for each variable
-DECADES = (
-    1,
-    2,
-    3,
-    4,
-    6,
-    8,
-    10,
-    12,
-    15,
-    18,
-    21,
-    25,
-    30,
-    36,
-    42,
-    50,
-    60,
-    80,
-    100,
-    150,
-    300,
-    500,
-    1000,
-    4000,
-    10**5,
-    10**9,
-)
+DECADES = (1, 2, 3, 4, 6, 8, 10, 12, 15, 18, 21, 25, 30, 36, 42, 50, 60, 80, 100, 150, 300, 500, 1000, 4000)
+FAR_DECADES = (10**5, 10**9)  # the checker keeps such a power unexpanded
+MAX_BRANCHES = 4
 TEN = constant(10)
 _PLAIN = [constant(Fraction(value)) for value in SIMPLE]
 
@@ -64,6 +40,13 @@ def near(value: float) -> Poly:
     return constant(simple if abs(simple - value) <= 1e-14 * abs(value) else Fraction(repr(value)))
 
 
+def _denested(number: Poly) -> Poly:
+    """As one square root, if its square is rational: the checker then sees where it makes two sides equal."""
+    if len(number.terms) > 1 or number.is_rational or not (square := cancelled(number**2)).is_rational:
+        return number
+    return Scope(region()).root(square, Fraction(1, 2)) * (1 if region().shows(number, POSITIVE) else -1)
+
+
 def _convergents(number: Poly) -> list[Fraction]:
     """Ever closer fractions."""
     with precision(600):
@@ -72,35 +55,39 @@ def _convergents(number: Poly) -> list[Fraction]:
 
 
 class Hunt:
-    """Candidates for one goal, from the cheapest source to the dearest."""
+    """Candidates for one goal. `definitions` give the variables that have been eliminated from it, in that order."""
 
-    def __init__(self, goal: Goal) -> None:
-        self.definitions: list[tuple[str, Poly]] = []
-        self.original = goal
-        self.everything = goal.region.names | goal.poly.names
-        self.goal = self._without_equations(goal)
-        self.names = self.everything - {name for name, _ in self.definitions}
+    def __init__(self, goal: Goal, names: frozenset[str], definitions: tuple[tuple[str, Poly], ...] = ()) -> None:
+        self.goal, self.names, self.definitions = goal, names, definitions
         self.tested = 0
         self.closest: list[tuple[float, Spot]] = []
 
-    def _without_equations(self, goal: Goal) -> Goal:
-        for fact in goal.region.facts:
-            names = sorted(fact.poly.names, key=lambda name: (name in goal.region.integers, name))
-            options = [
-                (name, root) for name in names if fact.signs == ZERO for root in roots(fact.poly, name, goal.region)
-            ]
-            for name, root in sorted(options, key=lambda o: (o[0] in goal.region.integers, len(str(o[1])))):
-                scope = Scope(goal.region)
-                poly = scope.settle(goal.poly, {name: root})
-                if scope.region.bounds:
-                    self.definitions.append((name, root))
-                    return self._without_equations(Goal(scope.region, poly, goal.signs))
-        return goal
+    def where(self, name: str, value: Poly) -> "Hunt":
+        """The hunt among the points where the variable has this value."""
+        scope = Scope(self.goal.region)
+        poly = scope.settle(self.goal.poly, {name: value})
+        for inner in [atom.args[0] for atom in poly.atoms if atom.head == "Abs"]:
+            if sign := likely_sign(inner, scope.region):  # roots are easier to find without the bars
+                scope.know(inner, sign | ZERO)
+                poly = scope.settle(poly, {})
+        return Hunt(Goal(scope.region, poly, self.goal.signs), self.names - {name}, (*self.definitions, (name, value)))
+
+    def without_equations(self) -> Iterator["Hunt"]:
+        """No random point meets an equation, so each is solved for a variable. There is a hunt for each root."""
+        region_ = self.goal.region
+        for fact in (fact for fact in region_.facts if fact.signs == ZERO):
+            solutions = [(name, roots(fact.poly, name, region_)) for name in sorted(fact.poly.names)]
+            for name, values in sorted(solutions, key=lambda s: (s[0] in region_.integers, len(str(s[1])))):
+                if branches := [hunt for value in values if (hunt := self.where(name, value)).goal.region.bounds]:
+                    for branch in branches:
+                        yield from branch.without_equations()
+                    return
+        yield self
 
     def completed(self, point: Point) -> Point:
         point = dict(point)
         for name, value in reversed(self.definitions):
-            point[name] = Scope(region()).rebuilt(value, point)
+            point[name] = _denested(Scope(region()).rebuilt(value, point))
         return point
 
     def _slack(self, spot: Spot) -> float:
@@ -142,7 +129,7 @@ class Hunt:
         region_, goal = self.goal.region, self.goal
         if any(not region_.is_integer(v) and v.is_rational for n, v in point.items() if n in region_.integers):
             return False
-        for bits in (128, 1500):
+        for bits in (128, min(1500 + goal.poly.bits, SEARCH_BITS)):
             with precision(bits):
                 balls = Balls({name: Balls({}).of(value) for name, value in point.items()})
                 for poly, signs in region_.facts:
@@ -192,7 +179,7 @@ class Hunt:
             yield from ({name: value} for mark in marks[:3] for k in range(1, 60) for value in (mark + k, mark - k))
             for angle in (PI, PI * fmpq(1, 2)) if self._has_waves else ():
                 yield from ({name: constant(fraction.numerator)} for fraction in _convergents(angle))
-        for decade in DECADES:
+        for decade in DECADES + FAR_DECADES:
             for sign in (1, -1):
                 yield {name: raised(TEN, decade) * sign}
                 if name not in self.goal.region.integers:
@@ -216,11 +203,31 @@ class Hunt:
                 value = value if chance.random() < 0.75 else chance.choice(_PLAIN)
                 if name in extreme:
                     direction = 1 if name in self.goal.region.integers else chance.choice((-1, -1, 1))
-                    value += raised(TEN, chance.choice(DECADES[:-2]) * direction) * chance.choice((-1, 1))
+                    value += raised(TEN, chance.choice(DECADES) * direction) * chance.choice((-1, 1))
                 if not value.is_rational or side.meet(Interval.point(value.offset)).signs:
                     break
             point[name] = value
         return point
+
+    def narrowed(self, seed: int) -> Iterator[Point]:
+        """Along a curve on which all variables but one lie at landmarks: edges, say, or the least value."""
+        hunt, chance = self, random.Random(seed)
+        while len(hunt.names) > 1:
+            name = chance.choice(sorted(hunt.names))
+            marks = hunt.landmarks[name] + [mark * 2 for mark in hunt.landmarks[name] if mark.atom]
+            marks += [near(spot[name]) for spot in draws(hunt.goal.region, hunt.names, 2, seed, simple=1)]
+            marks.sort(key=lambda mark: chance.random() * (1 if mark.names else 2))
+            options = (hunt.where(name, mark) for mark in marks)
+            if not (narrower := next(filter(Hunt._has_points, options), None)):
+                return
+            hunt = narrower
+        if hunt is not self:
+            points = itertools.chain(hunt.sampled(12, seed), hunt.on_line(), hunt.descended(0))
+            yield from map(hunt.completed, itertools.islice(points, 8))
+            self.tested += hunt.tested
+
+    def _has_points(self) -> bool:
+        return bool(self.goal.region.bounds) and any(True for _ in draws(self.goal.region, self.names, 6))
 
     def lattice(self) -> Iterator[Point]:
         """For two integers: small values of one, or denominators of convergents, with the other at a landmark."""
@@ -251,14 +258,21 @@ class Hunt:
             yield from filter(None, [descend(self.goal, {name: spot[name] for name in sorted(self.names)})])
 
 
+def hunts_for(goal: Goal, names: frozenset[str] = frozenset()) -> list[Hunt]:
+    """In the goal's variables, and any other `names`."""
+    hunt = Hunt(goal, goal.region.names | goal.poly.names | names)
+    return list(itertools.islice(hunt.without_equations(), MAX_BRANCHES))
+
+
 # Where to look, in order. Each source takes a few hundredths of a second.
 SOURCES: list[Callable[[Hunt], Iterator[Point]]] = [
     partial(Hunt.sampled, attempts=240, seed=1),
     Hunt.on_line,
     *(partial(Hunt.scattered, seed=seed) for seed in range(3)),
     partial(Hunt.descended, rank=0),
+    *(partial(Hunt.narrowed, seed=seed) for seed in range(3)),
     Hunt.lattice,
     *(source for k in (1, 2, 4) for source in (partial(Hunt.descended, rank=k), partial(Hunt.scattered, seed=-k * 99))),
     Hunt.subdivided,
-    *(partial(Hunt.scattered, seed=seed) for seed in range(3, 24)),
+    *(partial(source, seed=seed) for seed in range(3, 19) for source in (Hunt.narrowed, Hunt.scattered)),
 ]

@@ -1,5 +1,6 @@
 """Replace logarithms, powers and radicals by simpler bounds. Each bound is proved in its turn, in general."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import NamedTuple
@@ -37,16 +38,27 @@ def _of_logarithms(goal: Goal) -> Iterator[list[Use]]:
     """log(x) = -r log(x^(-1/r)) >= r (1 - x^(-1/r)), for all the logarithms or for one."""
     groups = [(weight, logs, likely_sign(weight, goal.region)) for weight, logs in log_groups(goal.poly)]
     signed = [(w, logs) if sign == POSITIVE else (-w, -logs) for w, logs, sign in groups if sign and logs.bits <= 3]
-    for chosen in [signed, *([group] for group in signed if 1 < len(signed) <= 3)]:
+    for chosen in [signed, *_merged(signed), *([group] for group in signed if 1 < len(signed) <= 3)]:
         for r in (1, 2):
             yield [Use(w * r, LOGARITHM, (Scope(goal.region).exp(logs * fmpq(-1, r)),)) for w, logs in chosen]
+
+
+def _merged(groups: list[tuple[Poly, Poly]]) -> Iterator[list[tuple[Poly, Poly]]]:
+    """With each weight that is the sum of two others shared out between them, as in the log-sum inequality."""
+    logs = dict(groups)
+    for first, second in itertools.combinations(list(logs), 2):
+        if first in logs and second in logs and (shared := logs.pop(first + second, None)):
+            logs[first] += shared
+            logs[second] += shared
+    if len(logs) < len(groups):
+        yield list(logs.items())
 
 
 def _of_powers(goal: Goal) -> Iterator[list[Use]]:
     """Tangents to exponentials at 0, and to powers at 1."""
     scope, exponentials, powers = Scope(goal.region), [], []
     for group in by_exponential(goal.poly):
-        exponent = exponent_of(tuple(power for power in next(iter(group.terms)) if power[0].names))
+        exponent = _growth(group)
         weight = group * scope.exp(-exponent)
         sign = likely_sign(weight, goal.region) if exponent else 0
         exponentials += [Use(weight, EXPONENTIAL, (exponent,))] * (sign == POSITIVE)
@@ -56,6 +68,20 @@ def _of_powers(goal: Goal) -> Iterator[list[Use]]:
                 size, lemma = (weight, CONVEX_POWER) if sign == POSITIVE else (-weight, CONCAVE_POWER)
                 powers.append(Use(size, lemma, (scope.exp(logs), count)))
     yield from (exponentials, powers)
+
+
+def _of_ratios(goal: Goal) -> Iterator[list[Use]]:
+    """Between two exponentials, the tangent to their ratio."""
+    scope, groups = Scope(goal.region), by_exponential(goal.poly)
+    for high, low in itertools.permutations(groups) if len(groups) == 2 else ():
+        gap = _growth(high) - _growth(low)
+        if _growth(low) and likely_sign(high, goal.region) == POSITIVE:
+            yield [Use(high * scope.exp(-gap), EXPONENTIAL, (gap,))]
+
+
+def _growth(group: Poly) -> Poly:
+    """The exponent that the terms share."""
+    return exponent_of(tuple(power for power in next(iter(group.terms)) if power[0].names))
 
 
 def _of_radicals(goal: Goal) -> Iterator[list[Use]]:
@@ -82,7 +108,7 @@ def _of_radicals(goal: Goal) -> Iterator[list[Use]]:
 
 
 def tangents(goal: Goal) -> Iterator[Move]:
-    return _bounded(goal, _of_logarithms, _of_powers)
+    return _bounded(goal, _of_logarithms, _of_powers, _of_ratios)
 
 
 def means(goal: Goal) -> Iterator[Move]:

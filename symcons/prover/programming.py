@@ -136,6 +136,7 @@ def _squares(goal: Goal) -> list[Fact]:
     for monomial in goal.poly.terms:
         if all(exponent % 2 == 0 for _, exponent in monomial):
             bases[tuple((atom, exponent // 2) for atom, exponent in monomial)] = None
+    bases |= {half: None for m in goal.poly.terms if len(m) == 4 for half in (m[:2], m[2:])}
     squares = []
     for a, b in itertools.combinations([single(monomial) for monomial in bases][:14], 2):
         squares += [a - b] + [a + b] * (not goal.region.shows(a * b, NONNEGATIVE))

@@ -31,13 +31,12 @@ IDENTITY = (
 )  # fmt: skip
 INEQUALITY = (
     algebra.equations, programming.linear_combinations, algebra.unsettled, algebra.holes, sides.outer_radical,
-    analysis.as_written, algebra.factors,
-    lines.sturm, lines.subdivisions,
-    substitutions.abstractions, hypotheses.cancellations, sides.logarithms, sides.exponentials,
-    substitutions.whole_steps, substitutions.fewer_variables, lemmas.means, sides.squares,
-    hypotheses.restatements, analysis.derivatives, lemmas.tangents, hypotheses.multipliers, lines.rounding, lines.cuts,
-    lines.first_values, algebra.angles, hypotheses.contraposition, programming.positive_combinations,
-    substitutions.orderings,
+    analysis.as_written, algebra.factors, lines.sturm, lines.subdivisions, substitutions.abstractions,
+    substitutions.even_powers, hypotheses.cancellations, sides.logarithms, sides.exponentials,
+    substitutions.whole_steps, substitutions.fewer_variables, lemmas.means, sides.squares, hypotheses.restatements,
+    analysis.derivatives, lemmas.tangents, hypotheses.multipliers, lines.rounding, lines.cuts, lines.first_values,
+    algebra.angles, hypotheses.contraposition, programming.positive_combinations, substitutions.orderings,
+    substitutions.differences,
 )  # fmt: skip
 
 

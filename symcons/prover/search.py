@@ -15,7 +15,7 @@ from proofs_check.rules import state
 from proofs_check.scopes import Scope
 from proofs_check.signs import POSITIVE, ZERO
 from symcons.errors import InputError, TimeLimit
-from symcons.prover.counterexamples import SOURCES, Hunt
+from symcons.prover.counterexamples import SOURCES, Hunt, hunts_for
 from symcons.prover.moves import declining
 from symcons.prover.proofs import Prover, as_json
 from symcons.prover.reports import contradictory, proved, refuted, stopped, unknown
@@ -57,7 +57,7 @@ class _Search:
     def __init__(self, statement: Statement, timeout: float) -> None:
         self.statement, self.deadline = statement, require_time_limit(timeout)
         self.goals: list[Goal] = []
-        self.hunts: list[Hunt] = []
+        self.hunts: list[tuple[Goal, Hunt]] = []
         self.is_met = True
 
     def run(self, proving: bool) -> Verdict:
@@ -92,7 +92,7 @@ class _Search:
             yield from self._refutations(self._blind_points())
             raise
         self.goals = scope.premises
-        self.hunts = [Hunt(goal) for goal in self.goals if not goal.is_evident]
+        self.hunts = [(goal, hunt) for goal in self.goals if not goal.is_evident for hunt in hunts_for(goal)]
         yield from self._hunted(lambda hunt: hunt.sampled(18, 0))
         if proving and self._is_vacuous():
             yield Status.UNKNOWN, {}
@@ -119,19 +119,18 @@ class _Search:
         for hypothesis in self.statement.given:
             with suppress(InvalidCertificate):
                 scope.suppose(hypothesis)
-        hunt = Hunt(Goal(scope.region, ONE, ZERO))
-        hunt.names |= self.statement.names - hunt.everything
-        return map(hunt.completed, hunt.sampled(24, 0))
+        for hunt in hunts_for(Goal(scope.region, ONE, ZERO), self.statement.names):
+            yield from map(hunt.completed, hunt.sampled(24, 0))
 
     def _is_vacuous(self) -> bool:
         """Whether the hypotheses are proved contradictory. That is tried only if no point seems to meet them."""
         absurd = self.goals[0]._replace(poly=NOUGHT, signs=POSITIVE)
-        self.is_met = not self.statement.given or any(True for _ in Hunt(absurd).sampled(60, 2))
+        self.is_met = not self.statement.given or any(True for hunt in hunts_for(absurd) for _ in hunt.sampled(60, 2))
         return not self.is_met and bool(self.prover.prove([absurd], 6, 150_000))
 
     def _hunted(self, source: Callable[[Hunt], Iterable[dict[str, Poly]]]) -> Iterator[Finding]:
-        for hunt in self.hunts:
-            if not self.prover.is_proved(hunt.original):
+        for goal, hunt in self.hunts:
+            if not self.prover.is_proved(goal):
                 with declining():
                     yield from self._refutations(map(hunt.completed, source(hunt)))
 
@@ -153,6 +152,6 @@ class _Search:
     def _unknown(self, reason: str) -> Verdict:
         stuck = next((goal for goal in self.goals if not self.prover.is_proved(goal)), None)
         stuck = stuck and self.prover.stuck_at(stuck)
-        tested = sum(hunt.tested for hunt in self.hunts)
+        tested = sum(hunt.tested for _, hunt in self.hunts)
         reason = stopped(reason, stuck, tested)
         return Verdict(Status.UNKNOWN, reason=reason, report=partial(unknown, self.statement, reason))

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from flint import fmpq
@@ -54,6 +55,16 @@ def fewer_variables(goal: Goal) -> Iterator[Move]:
                 yield _changing(new, value, name, inverse)
 
 
+def differences(goal: Goal) -> Iterator[Move]:
+    """Where a function is applied to x - y, move both variables together: x becomes y plus a new variable."""
+    args = [atom.args[-1] for atom in goal.poly.atoms if atom.head in ("log", "loggamma")]
+    new = fresh_name(goal)
+    for name, other in itertools.permutations(sorted(goal.poly.names), 2):
+        gap = variable(name) - variable(other)
+        if any(not (arg - gap).names for arg in args):
+            yield replace(_changing(new, gap, name, variable(new) + variable(other)), cost=2)
+
+
 def _essential(poly: Poly) -> set[str]:
     return {name for base, _ in factor(poly)[1] if len(base.terms) > 1 for name in base.names}
 
@@ -87,9 +98,23 @@ def abstractions(goal: Goal) -> Iterator[Move]:
             return
         rest = from_powers((u.atoms[0] if atom == moving[0] else atom, e) for atom, e in powers.items())
         general += rest * (ONE - u**2) ** int(sines // 2) * coefficient
-    facts = region((), ((u, goal.region.range(of_atom(moving[0]))),)).facts
+    yield _generalised(goal, general, {name: of_atom(moving[0])})
+
+
+def even_powers(goal: Goal) -> Iterator[Move]:
+    """A polynomial in the squares of its variables, as a statement about nonnegative ones."""
+    powers = goal.poly.powers
+    is_even = all(atom.head == "var" and exponent % 2 == 0 for atom, exponent in powers)
+    if is_even and len(goal.poly.names) > 1 and any(exponent > 2 for _, exponent in powers):
+        halved = Poly((tuple((atom, e // 2) for atom, e in m), c) for m, c in goal.poly.terms.items())
+        yield _generalised(goal, halved, {name: variable(name) ** 2 for name in sorted(goal.poly.names)})
+
+
+def _generalised(goal: Goal, general: Poly, values: dict[str, Poly]) -> Move:
+    """The goal as an instance of a statement whose variables keep only the ranges of their values."""
+    facts = region((), tuple((variable(name), goal.region.range(value)) for name, value in values.items())).facts
     arguments = {"claim": compared(general, goal.signs), "given": [balanced(*fact) for fact in facts]}
-    yield Move("instance", arguments | {"names": [name], "values": [written(of_atom(moving[0]))]}, free=True)
+    return Move("instance", arguments | {"names": list(values), "values": [*map(written, values.values())]}, free=True)
 
 
 def orderings(goal: Goal) -> Iterator[Move]:
