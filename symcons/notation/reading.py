@@ -80,6 +80,8 @@ def _from_sympy(expr: Any) -> Term:
     for part in subterms(term):
         if isinstance(part, App) and part.head not in (*OPERATORS, *FUNCTIONS, "oo"):
             raise InputError(f"{part.head} is not supported, in {expr}")
+        if isinstance(part, App) and part.head in FUNCTIONS and len(part.args) != FUNCTIONS[part.head].arity:
+            raise InputError(f"{part.head} with {len(part.args)} arguments is not supported, in {expr}")
     return term
 
 

@@ -133,17 +133,33 @@ def _is_negated(expr: Any) -> bool:
 
 def _quotient(expr: Any) -> Term:
     coefficient, rest = expr.as_coeff_Mul(rational=True)
+    powers = [f.args if f.is_Pow else (f, sympy.S.One) for f in sorted(rest.as_ordered_factors(), key=_factor_rank)]
+    coefficient, powers = _roots_joined(coefficient, powers)
     top, bottom = ([Num(Fraction(abs(part)))] * (abs(part) != 1) for part in (coefficient.p, coefficient.q))
     above: list[Term] = [*top]
     below: list[Term] = [*bottom]
-    for factor in sorted(rest.as_ordered_factors(), key=_factor_rank):
-        base, exponent = factor.args if factor.is_Pow else (factor, sympy.S.One)
+    for base, exponent in powers:
         if exponent.is_Rational and exponent < 0:
             below.append(_power(base, -exponent))
         else:
             above.append(_power(base, exponent))
     size = _product(above) / _product(below) if below else _product(above)
     return -size if coefficient < 0 else size
+
+
+def _roots_joined(coefficient: Any, powers: list[tuple[Any, Any]]) -> tuple[Any, list[tuple[Any, Any]]]:
+    """SymPy splits `1/sqrt(2*pi)` into `sqrt(2)/(2*sqrt(pi))`. Put the integer back under the other root."""
+    half = sympy.S.Half
+    whole = next((base for base, exponent in powers if base.is_Integer and exponent == half), None)
+    if whole is None:
+        return coefficient, powers
+    powers_left = [power for power in powers if power != (whole, half)]
+    for exponent in (-half, half) if coefficient.q % whole == 0 else (half,):
+        for place, (base, other) in enumerate(powers_left):
+            if other == exponent:
+                powers_left[place] = (sympy.Mul(whole, base, evaluate=not base.is_Add), exponent)
+                return coefficient * (whole if exponent < 0 else 1), powers_left
+    return coefficient, powers
 
 
 def _power(base: Any, exponent: Any) -> Term:
