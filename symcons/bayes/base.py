@@ -95,6 +95,7 @@ class Analysis(Result):
         own_test: ExponentialTest | None,
     ) -> None:
         self.model, self.prior, self.truth, self.eps, self.own_test = model, prior, truth, eps, own_test
+        self._sizes: dict[Goal, tuple[int, str]] = {}
 
     @property
     @abstractmethod
@@ -252,14 +253,30 @@ class Analysis(Result):
         return self._sample_size(goal, method, progress or (lambda done, total: None))
 
     def _sample_size(self, goal: Goal, method: str, progress: "Progress") -> SampleSize:
-        from symcons.bayes.sample_size.general import by_tests
+        """The model's own bound; failing that, Schwartz's argument with the best test."""
+        from symcons.bayes.sample_size.schwartz import by_tests
 
-        if method == "theorem" or not (self.kl_support and self.tests):
+        if method == "theorem":
             raise Undecided(
-                "no bound on the sample size applies: the general one needs Kullback-Leibler support and tests"
+                "the theorem's own constants need one parameter, the truth in the model, and a bounded statistic"
             )
-        n = by_tests(self.tests[0], self._prior_mass, goal)
-        return SampleSize(n, False, goal, f"Schwartz's argument with the {self.tests[0].name} test")
+        key = Goal(goal.alpha, goal.delta, True)
+        try:
+            if key not in self._sizes:
+                self._sizes[key] = self._sufficient_size(key)
+            n, argument = self._sizes[key]
+        except Undecided:
+            if not (self.kl_support and self.tests):
+                raise
+            n, argument = (
+                by_tests(self.tests[0], self._prior_mass, goal),
+                f"Schwartz's argument with the {self.tests[0].name} test",
+            )
+        return SampleSize(n, False, goal, argument)
+
+    def _sufficient_size(self, goal: Goal) -> tuple[int, str]:
+        """An n that serves at all n at once, and the argument for it."""
+        raise Undecided("no bound on the sample size applies")
 
     def along(
         self, data: Any = None, column: str | None = None, seed: int = 0, progress: "Progress | None" = None

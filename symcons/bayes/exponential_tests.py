@@ -169,11 +169,25 @@ def ratio_test(around: Neighbourhood) -> ExponentialTest | None:
     landscape = around.landscape
     if not landscape.likelihood.unimodal or chernoff_test(around):
         return None
-    affinities = [around.affinity(edge, landscape.points[0])[0] for edge in around.edges]
+    affinities = [_affinity(around, around.nearer(edge)) for edge in around.edges]
     c = min((rounded_down(-value.log()) for value in affinities if value > 0), default=Fraction(1))
-    places = [part for edge in around.edges for part in (" or ", edge.math())][1:]
+    places = [part for edge in around.edges for part in (" or ", around.nearer(edge).math())][1:]
     rule: list[Inline] = ["the likelihood at ", *places, " is at least that at ", landscape.points[0].math()]
     return ExponentialTest("Hellinger", lift(len(affinities)), c, rule, "Markov's inequality on the likelihood ratio")
+
+
+def _affinity(around: Neighbourhood, edge: Point) -> arb:
+    """The truth's mean of a power, at most 1, of the likelihood ratio of the edge to the truth."""
+    landscape, likelihood = around.landscape, around.landscape.likelihood
+    if not landscape.feasible.holds(edge):
+        return around.survival(edge)
+    if landscape.points[0].exact is None:
+        raise Undecided("the true parameter is not known exactly")
+    log_ratio = likelihood.log_ratio(edge, landscape.points[0])
+    power = log_ratio / 2 if log_ratio.has(likelihood.x) else log_ratio
+    if not (value := landscape.truth.mean(sympy.exp(sympy.expand(power)), likelihood.x, 14)).high < 1:
+        raise Undecided("the affinity of the edge with the truth was not shown to be below 1")
+    return value.ball
 
 
 def sign_test(around: Neighbourhood) -> ExponentialTest | None:

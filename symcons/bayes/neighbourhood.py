@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 
-import sympy
 from flint import arb
 
-from proofs_check.balls import ball
 from symcons.bayes.projection.family import MonotoneFamily
 from symcons.bayes.projection.landscape import Landscape
 from symcons.bayes.projection.points import Point, simplest
@@ -15,7 +13,6 @@ from symcons.bayes.projection.ranges import ZERO, bounds
 from symcons.bayes.projection.support import Piece, restricted
 from symcons.bayes.projection.weighing import mass_on
 from symcons.distributions.laws import Distribution
-from symcons.errors import Undecided
 
 
 class Neighbourhood:
@@ -29,8 +26,13 @@ class Neighbourhood:
         self.above = min((piece.low for piece in self.far if last < piece.low), default=None)
 
     @property
+    def sides(self) -> dict[int, Point]:
+        """The edges, with -1 for the lower and 1 for the upper."""
+        return {sign: edge for sign, edge in ((-1, self.below), (1, self.above)) if edge}
+
+    @property
     def edges(self) -> list[Point]:
-        return [edge for edge in (self.below, self.above) if edge]
+        return list(self.sides.values())
 
     @cached_property
     def family(self) -> MonotoneFamily | None:
@@ -61,24 +63,12 @@ class Neighbourhood:
         low, high = (Point.of(end.subs(likelihood.parameter, point.exact)) for end in (likelihood.low, likelihood.high))
         return mass_on(self.landscape.truth.law, [Piece(low, high)], 12) if low <= high else arb(0)
 
-    def affinity(self, point: Point, anchor: Point) -> tuple[arb, Fraction]:
-        """The truth's mean of the likelihood ratio of `point` to `anchor`, to a power s that makes it small; and s."""
-        landscape, likelihood = self.landscape, self.landscape.likelihood
-        theta, half = likelihood.parameter, Fraction(1, 2)
-        if anchor.exact is None:
-            raise Undecided("the projection is not known exactly")
-        if point.exact is None:  # a point a little nearer serves as well, since the likelihood has one peak
-            point = Point.of(simplest(*sorted(point.below + (anchor.below - point.below) / k for k in (100, 1000))))
-        log_ratio = likelihood.log_density.subs(theta, point.exact) - likelihood.log_density.subs(theta, anchor.exact)
-        if likelihood.moves:  # the ratio is a constant, or zero
-            share = self.survival(point)
-            ratio = Point.of(sympy.exp(sympy.expand(log_ratio))).ball if share != 0 else arb(1)
-            return (share * ratio, Fraction(1)) if ratio < 1 else (share * ratio ** ball(half / 50), half / 50)
-        for s in (half, half / 4, half / 16):
-            value = landscape.truth.mean(sympy.exp(sympy.expand(sympy.Rational(s) * log_ratio)), likelihood.x, 14)
-            if value.high < 1:
-                return value.ball, s
-        raise Undecided("no power of the likelihood ratio was shown to have a mean below 1")
+    def nearer(self, edge: Point) -> Point:
+        """The edge, or if it is only enclosed, a rational a little nearer to the projection."""
+        if edge.exact is not None:
+            return edge
+        reach = self.landscape.points[0].below - edge.below
+        return Point.of(simplest(*sorted(edge.below + reach / share for share in (300, 3000))))
 
     def sublevel(self, level: arb, accuracy: float = 0.02) -> list[Piece]:
         """Parts of the support, around a projection, on which the divergence is less than `level` above its least."""

@@ -1,7 +1,6 @@
 """The analysis of a model with one parameter."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -12,7 +11,7 @@ from symcons.bayes.attempts import in_balls
 from symcons.bayes.base import Analysis, enclosed
 from symcons.bayes.coverage import limiting_coverage
 from symcons.bayes.exponential_tests import ExponentialTest, constructed_tests
-from symcons.bayes.moment_test import MAX_STATISTICS, moment_test
+from symcons.bayes.moments import BY_MEANS, MAX_STATISTICS, Moments
 from symcons.bayes.neighbourhood import Neighbourhood
 from symcons.bayes.projection.landscape import Landscape
 from symcons.bayes.projection.points import Point
@@ -83,10 +82,13 @@ class ScalarAnalysis(Analysis):
 
     def _constructed_tests(self) -> list[ExponentialTest]:
         landscape, likelihood = self.landscape, self.landscape.likelihood
-        if (tests := constructed_tests(self.around)) or not likelihood.separated or likelihood.moves:
+        if (tests := constructed_tests(self.around)) or not likelihood.separated:
             return tests
-        margin = partial(landscape.margin, self.around.far, landscape.points)
-        return moment_test(likelihood.separated, likelihood.x, landscape.truth, *landscape.averages, margin)
+        return self._moments.test(partial(landscape.margin, self.around.far, landscape.points))
+
+    @cached_property
+    def _moments(self) -> Moments:
+        return Moments(self.landscape.likelihood, self.landscape.truth, self.landscape.averages[0])
 
     def _prior_mass(self, level: arb) -> arb:
         return arb(0) if self.landscape.pinned else self.around.prior_mass(self.around.sublevel(level))
@@ -130,28 +132,33 @@ class ScalarAnalysis(Analysis):
         return Planner(self.around)
 
     def _sample_size(self, goal: Goal, method: str, progress: "Progress") -> SampleSize:
-        from symcons.bayes.sample_size.general import by_exclusion, by_means, by_ratios, by_theorem
+        from symcons.bayes.sample_size.schwartz import by_theorem
 
         around = self.around
         if not around.far:
             return SampleSize(1, True, goal, "the prior, which has no mass outside")
-        if method == "theorem":
-            if not (tests := [test for test in self.tests if test.name == "Hoeffding"]):
-                raise Undecided("the theorem's own constants need the truth in the model, and a bounded statistic")
+        if method == "theorem" and (tests := [test for test in self.tests if test.name == "Hoeffding"]):
             return SampleSize(by_theorem(around, tests[0], goal), False, goal, "Theorem 2 with Hoeffding's test")
-        if around.family:
+        if around.family and method != "theorem":
             return self._planner.least(goal, progress) if method == "least" else self._planner.sufficient(goal)
-        likelihood = self.landscape.likelihood
-        if likelihood.unimodal and likelihood.moves and not self.gap.is_finite():
-            return SampleSize(
-                by_exclusion(around, goal), False, goal, "the chance that no observation rules out an edge"
-            )
-        with suppress(Undecided):
-            if likelihood.unimodal and len(self.places) == 1:
-                return SampleSize(by_ratios(around, goal), False, goal, "Ville's inequality on likelihood ratios")
-            if likelihood.separated and len(likelihood.separated.natural) <= MAX_STATISTICS and not likelihood.moves:
-                return SampleSize(by_means(around, goal), False, goal, "bounds on the running means of the statistics")
         return super()._sample_size(goal, method, progress)
+
+    def _sufficient_size(self, goal: Goal) -> tuple[int, str]:
+        from symcons.bayes.sample_size.chords import by_chords
+        from symcons.bayes.sample_size.cover import Cover
+
+        around, likelihood = self.around, self.landscape.likelihood
+        if likelihood.concavity and len(self.places) == 1:
+            return by_chords(around, goal), "a likelihood with one peak, and its values near the edges"
+        statistics = len(likelihood.separated.statistics) if likelihood.separated and not likelihood.moves else 0
+        # With several statistics a cover is tighter, but it may fail on an unbounded support.
+        if not (statistics == 1 or (1 < statistics <= MAX_STATISTICS and not likelihood.span.range.finite)):
+            return Cover(around, goal).sample_size(), "likelihood ratios on a cover of the outside"
+        core = around.sublevel(around.gap.min(arb(1)) / 100, accuracy=0.3)
+        low, high = hull(core).low.below, hull(core).high.above
+        steps = [Point.of(low + (high - low) * k / 200) for k in range(201)]
+        margin = partial(self.landscape.margin, around.far, steps)
+        return self._moments.sample_size(margin, around.prior_mass(core), goal), BY_MEANS
 
     @in_balls
     def along(

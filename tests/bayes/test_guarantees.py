@@ -1,12 +1,17 @@
 """Each guarantee of an analysis, against seeded simulation in NumPy and SciPy."""
 
 import math
+from fractions import Fraction
 
 import numpy as np
 import pytest
 from scipy import special, stats
 
 import symcons as sc
+from symcons.bayes.attempts import in_balls
+from symcons.bayes.sample_size.result import Goal
+from symcons.bayes.sample_size.schwartz import by_tests
+from symcons.notation.symbolic import to_sympy
 
 WIDE, POSITIVE = "Normal(0, sd=3)", "Gamma(shape=2, rate=1)"
 PRIORS = {WIDE: stats.norm(0, 3), POSITIVE: stats.gamma(2), "LogNormal(mu=0, sigma=1)": stats.lognorm(1)}
@@ -37,13 +42,18 @@ def cauchy(x, t):
         ("Poisson(rate=t)", POSITIVE, "Geometric(p=1/3)", 1, "exact", poisson, stats.geom(1 / 3, loc=-1), (0, 8)),
         ("Exponential(scale=t)", POSITIVE, "LogNormal(mu=0, sigma=1/2)", 0.6, "tails", lambda x, t: -np.log(t) - x / t,
          stats.lognorm(0.5), (0, 5)),
-        ("Laplace(t, 1)", WIDE, "Normal(0, sd=1)", 1, "Ville", lambda x, t: -np.abs(x - t), stats.norm(), (-4, 4)),
-        ("Cauchy(t, 1)", WIDE, "Cauchy(0, 1)", 2, "Schwartz", cauchy, stats.cauchy(), (-8, 8)),
+        ("Laplace(t, 1)", WIDE, "Normal(0, sd=1)", 1, "one peak", lambda x, t: -np.abs(x - t), stats.norm(), (-4, 4)),
+        ("Cauchy(t, 1)", WIDE, "Cauchy(0, 1)", 2, "cover", cauchy, stats.cauchy(), (-8, 8)),
+        ("Cauchy(t, 1)", WIDE, "Exponential(rate=1)", 0.5, "cover", cauchy, stats.expon(), (-3, 4)),
+        ("Weibull(shape=t, scale=1)", POSITIVE, "Gamma(shape=2, rate=2)", 0.5, "one peak",
+         lambda x, t: np.log(t) + t * np.log(x) - x**t, stats.gamma(2, scale=0.5), (0, 4)),
+        ("Density(2*(t - x)/t^2, x, 0, t)", POSITIVE, "Beta(1, 2)", 0.3, "one peak",
+         lambda x, t: np.log(np.maximum(t - x, 0) / t**2), stats.beta(1, 2), (0, 4)),
         ("Normal(mean=t^2, sd=1)", WIDE, "Normal(1, sd=1)", 0.4, "means", lambda x, t: -((x - t**2) ** 2) / 2,
          stats.norm(1), (-3, 3)),
-        ("Uniform(0, t)", POSITIVE, "Uniform(0, 1)", 0.2, "Ville", lambda x, t: np.log((x <= t) / t), stats.uniform(),
-         (0, 4)),
-        ("Uniform(t - 1/2, t + 1/2)", WIDE, "Uniform(-1/2, 1/2)", 0.2, "rules out",
+        ("Uniform(0, t)", POSITIVE, "Uniform(0, 1)", 0.2, "one peak", lambda x, t: np.log((x <= t) / t),
+         stats.uniform(), (0, 4)),
+        ("Uniform(t - 1/2, t + 1/2)", WIDE, "Uniform(-1/2, 1/2)", 0.2, "one peak",
          lambda x, t: np.log(1.0 * (np.abs(x - t) <= 0.5)), stats.uniform(-0.5), (-1, 1)),
     ],
 )  # fmt: skip
@@ -55,6 +65,66 @@ def test_simultaneous_sample_sizes_hold(model, prior, truth, eps, method, log_de
     bad = np.array([log_masses_outside(analysis, log_density, prior, grid, s) > math.log(0.1) for s in samples])
     assert bad[:, size.n - 1 :].any(axis=1).sum() <= stats.binom.ppf(0.995, runs, 0.2)
     assert bad.any(axis=1).mean() > 0.3  # the guarantee would be false from n = 1
+
+
+@pytest.mark.parametrize(("truth", "law"), [("Normal(1, sd=2)", stats.norm(1, 2)), ("Laplace(0, 1)", stats.laplace())])
+def test_the_sample_size_for_a_mean_and_an_sd_holds(truth, law):
+    analysis = sc.analyze("Normal(mean=m, sd=s)", f"m ~ {WIDE}; s ~ {POSITIVE}", truth, 0.5)
+    size, random = analysis.sample_size(0.2, 0.1).n, np.random.default_rng(0)
+    m, s = np.meshgrid(law.mean() + np.linspace(-3, 3, 120), np.linspace(0.05, 6, 120))
+    far = np.maximum(np.abs(m - law.mean()), np.abs(s - law.std())) >= 0.5
+    prior = PRIORS[WIDE].logpdf(m) + PRIORS[POSITIVE].logpdf(s)
+
+    def fails(n):
+        sample = law.rvs(n, random_state=random)
+        logs = prior - n * (np.log(s) + (sample.var() + (sample.mean() - m) ** 2) / (2 * s**2))
+        return special.logsumexp(logs[far]) - special.logsumexp(logs) > math.log(0.1)
+
+    assert np.mean([fails(size) for _ in range(60)]) <= 0.2 < np.mean([fails(size // 30) for _ in range(60)])
+
+
+def coin_masses_outside(runs, length):
+    """Of 0.2 to 0.4, under the uniform prior, after each toss of a coin with chance 0.3."""
+    n, heads = np.arange(1, length + 1), stats.bernoulli(0.3).rvs((runs, length), random_state=0).cumsum(axis=1)
+    return special.betainc(1 + heads, 1 + n - heads, 0.2) + special.betainc(1 + n - heads, 1 + heads, 0.6)
+
+
+def test_theorem_2_holds_from_its_own_n():
+    analysis = sc.analyze("Bernoulli(p=t)", "Beta(1, 1)", "Bernoulli(p=0.3)", 0.1)
+    start = analysis.sample_size(0.05, 0.05, simultaneous=True, method="theorem").n
+    masses, n = coin_masses_outside(60, 2 * start), np.arange(1, 2 * start + 1)
+
+    def failure(rate):
+        return (masses > np.exp(-rate * n))[:, start - 1 :].any(axis=1).mean()
+
+    assert math.exp(-0.005 / 4 * start) <= 0.05
+    assert failure(0.005 / 4) <= 0.05 < failure(float(analysis.rate))  # it would be false at the true rate
+
+
+def test_schwartz_s_sample_size_holds():
+    analysis = sc.analyze("Bernoulli(p=t)", "Beta(1, 1)", "Bernoulli(p=0.3)", 0.1)
+    start = in_balls(by_tests)(analysis.tests[0], analysis._prior_mass, Goal.read(0.2, 0.1, simultaneous=True))
+    bad = coin_masses_outside(40, 2 * start) > 0.1
+    assert bad[:, start - 1 :].any(axis=1).mean() <= 0.2 < bad[:, 99:].any(axis=1).mean()
+
+
+def test_the_block_test_errs_no_more_than_it_says():
+    def chance_to_reject(p):
+        """Of the user's test: in 60 tosses, fewer than 15 heads or more than 21."""
+        return stats.binom.cdf(14, 60, p) + stats.binom.sf(21, 60, p)
+
+    type_1, type_2 = 0.33, 0.26
+    assert chance_to_reject(0.3) <= type_1 and min(map(chance_to_reject, (0.2, 0.4))) >= 1 - type_2
+    test = sc.block_test(60, type_1, type_2)
+    (share,) = (float(Fraction(part.text)) for part in test.rule if not isinstance(part, str))
+
+    def error(p, n):
+        heads = stats.binom(60, p).rvs((4000, n // 60), random_state=0)
+        return ((((heads < 15) | (heads > 21)).mean(axis=1) > share) == (p == 0.3)).mean()
+
+    for n in (659, 1500):
+        bound = float(to_sympy(test.C)) * math.exp(-test.c * n)
+        assert bound / 50 < max(error(p, n) for p in (0.1, 0.2, 0.3, 0.4, 0.5)) <= bound
 
 
 def test_the_sample_size_for_categories_holds():

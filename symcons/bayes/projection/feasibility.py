@@ -19,6 +19,9 @@ class Feasible(NamedTuple):
     low: Point
     high: Point
 
+    def holds(self, point: Point) -> bool:
+        return self.low <= point <= self.high
+
     def touched_by(self, pieces: Sequence[Piece]) -> list[Point]:
         """Points where an interval reaches these parameters from outside, and gives them no mass."""
         intervals = [piece for piece in pieces if piece.is_interval and not piece.within(*self)]

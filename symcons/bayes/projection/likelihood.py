@@ -67,6 +67,11 @@ class Likelihood:
     def sympy(self, term: Any) -> Any:
         return to_sympy(term, self.symbols)
 
+    def log_ratio(self, point: Point, anchor: Point) -> Any:
+        """Of the densities at two exact parameters."""
+        first, second = (self.log_density.subs(self.parameter, at.exact) for at in (point, anchor))
+        return sympy.expand_mul(first - second)
+
     def _range(self, part: Scalar | PointMass) -> tuple[Any, Any]:
         low, high = (part.point, part.point) if isinstance(part, PointMass) else (part.low, part.high)
         return self.sympy(low), self.sympy(high)
@@ -110,6 +115,12 @@ class Likelihood:
 
         special = {k for low, high in short for k in range(low, high + 1)}
         return usual + sum(sympy.KroneckerDelta(self.x, k) * (log_mass(k) - usual.subs(self.x, k)) for k in special)
+
+    @cached_property
+    def part_curvatures(self) -> list[Any]:
+        """The second derivative of the log of each weighted part. That of a mixture is no less than the least."""
+        logs = (logarithm(self.sympy(weight) * self._density(part), self.box) for weight, part in self.parts)
+        return [log.diff(self.parameter, 2) for log in logs]
 
     def _between(self, low: Any, high: Any) -> Any:
         """1 inside the range of one part of a mixture, and 0 on the rest of the sample space."""
@@ -164,19 +175,22 @@ class Likelihood:
     @cached_property
     def unimodal(self) -> str:
         """Why the likelihood of every sample rises and then falls in the parameter. Empty when that is not shown."""
-        form = self.separated
         if self.natural_direction:
             return "the model is an exponential family whose natural parameter is monotone"
-        if self.moves and not all(self.direction(end) for end in (self.low, self.high) if end.free_symbols):
+        if not self.concavity:
             return ""
-        if self.moves and form and not form.natural and (form.normaliser == 0 or self.direction(form.normaliser)):
+        if self.concavity.curvature == 0 and self.moves:
             return "the likelihood is monotone on the interval where it is positive"
-        return f"the log-density is concave in `{self.concavity.scale}`" if self.concavity else ""
+        return f"the log-density is concave in `{self.concavity.scale}`"
 
     @cached_property
     def concavity(self) -> Concavity | None:
-        if self.singular_points:
+        """Where the range moves, its ends must be monotone, so that the likelihood is positive on an interval."""
+        form, ends = self.separated, (end for end in (self.low, self.high) if end.free_symbols)
+        if self.singular_points or not all(map(self.direction, ends)):
             return None
+        if self.moves and form and not form.natural and self.direction(form.normaliser):
+            return Concavity(form.normaliser, sympy.S.Zero)
         theta = self.parameter
         first, second = self.log_density.diff(theta), self.log_density.diff(theta, 2)
         scales = [Concavity(theta, second)]

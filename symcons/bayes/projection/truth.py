@@ -102,8 +102,8 @@ class Truth:
 
     def mean(self, expr: Any, x: Any, digits: int = 12, tolerance: Fraction = Fraction(1, 10**20)) -> Range:
         """The whole line when no enclosure is found."""
-        if self.finite:
-            return bounds(self.exact_mean(expr, x), {})
+        if self.finite or not expr.has(x):
+            return bounds(self.exact_mean(expr, x) if self.finite else expr, {})
         if expr.has(sympy.zoo, sympy.nan, sympy.oo, -sympy.oo):
             return WHOLE
         if expr.has(sympy.KroneckerDelta):
@@ -118,16 +118,19 @@ class Truth:
         """Bounds that hold for all values of the other symbols in their balls."""
         try:
             return Range.of(
-                self._weighted(expr, x, at).total(bits, scale=arb(1) / 8, refinements=40 * bits) / self._total
+                self._weighted(expr, x, at).total(bits, scale=arb(1) / 8, refinements=max(40 * bits, 320)) / self._total
             )
         except SymconsError:
             return WHOLE
 
-    def stepped_mean(self, values: Callable[[Range], Range], fine: bool = False) -> Range:
-        """The means of step functions below and above a function, of which `values` gives the range on a stretch."""
+    def cells(self, fine: bool) -> list[tuple[Range, arb]]:
         if fine not in self._cells:
             self._cells[fine] = list(_cells(self.law, CELLS[fine]))
-        steps = [(values(cell), share) for cell, share in self._cells[fine]]
+        return self._cells[fine]
+
+    def stepped_mean(self, values: Callable[[Range], Range], fine: bool = False) -> Range:
+        """The means of step functions below and above a function, of which `values` gives the range on a stretch."""
+        steps = [(values(cell), share) for cell, share in self.cells(fine)]
         low, high = (sum(side[end] * share for side, share in steps) for end in (0, 1))
         return Range(Range.of(low).low, Range.of(high).high)
 

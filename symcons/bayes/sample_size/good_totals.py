@@ -124,7 +124,7 @@ def _beta_walks(totals: GoodTotals) -> Outside | None:
         if isinstance(law, Named) and law.family == "Beta"
         for term in law.parameters.values()
     ]
-    edges = [(side, edge.rational) for side, edge in ((-1, around.below), (1, around.above)) if edge]
+    edges = [(side, edge.rational) for side, edge in around.sides.items()]
     if len(values) != 6 or None in values or any(x is None for _, x in edges):
         return None
     a, b, *others = (Fraction(value or 0) for value in values)

@@ -13,7 +13,7 @@ from proofs_check.terms import Num, Var
 from symcons.bayes.attempts import in_balls
 from symcons.bayes.base import Analysis
 from symcons.bayes.exponential_tests import ExponentialTest
-from symcons.bayes.moment_test import moment_test
+from symcons.bayes.moments import BY_MEANS, Moments
 from symcons.bayes.projection.domain import check_parameter_space
 from symcons.bayes.projection.likelihood import Likelihood
 from symcons.bayes.projection.membership import is_truth
@@ -23,6 +23,7 @@ from symcons.bayes.projection.risk import average_statistics
 from symcons.bayes.projection.separation import Separated
 from symcons.bayes.projection.support import Piece, hull, inside, outside
 from symcons.bayes.projection.truth import Truth
+from symcons.bayes.sample_size.result import Goal
 from symcons.bayes.several.plane import Plane, Rectangle, Spot
 from symcons.bayes.several.product import ProductPrior
 from symcons.distributions.laws import Distribution, Named, family_constraints
@@ -144,21 +145,36 @@ class PairAnalysis(Analysis):
                 - plane.value([point.range for point in self.spots[0].points]).high
             )
 
-        return moment_test(self.form, self.likelihood.x, self.data, *self._means, margin)
+        return self._moments.test(margin)
+
+    @cached_property
+    def _moments(self) -> Moments:
+        return Moments(self.likelihood, self.data, self._means[0])
+
+    def _sufficient_size(self, goal: Goal) -> tuple[int, str]:
+        far = self._beyond(self.boxes)
+        if not far:
+            return 1, "the prior, which has no mass outside"
+        core = self._core(self.gap.min(arb(1)) / 50)
+
+        def margin(means: list[Any]) -> arb:
+            plane = Plane(self.likelihood, self.form, means, self._means[1])
+            return _least(plane.least(far)).low - plane.most(self.spots[0].points, core)
+
+        return self._moments.sample_size(margin, self.prior.mass(dict(zip(self.names, core))), goal), BY_MEANS
 
     def _prior_mass(self, level: arb) -> arb:
-        """That of a box around the projection, on which the gradient bounds the rise of the divergence."""
+        return self.prior.mass(dict(zip(self.names, self._core(level))))
+
+    def _core(self, level: arb) -> Rectangle:
+        """A box around the projection, on which the divergence is less than `level` above its least value."""
         centre = self.spots[0].points
         home = next(box for box in self.boxes if all(point in side for point, side in zip(centre, box)))
         for step in range(200):
             radii = [self.eps.get(name, Fraction(1)) * Fraction(2, 3) ** step for name in self.names]
-            box = [side.within(point + -r, point + r) or side for side, point, r in zip(home, centre, radii)]
-            slopes = [self.plane.value([side.range for side in box], slope).ball for slope in self.plane.gradient]
-            if (
-                sum(abs(slope * (side.range.ball - point.ball)) for slope, side, point in zip(slopes, box, centre))
-                < level
-            ):
-                return self.prior.mass(dict(zip(self.names, box)))
+            box = tuple(side.within(point + -r, point + r) or side for side, point, r in zip(home, centre, radii))
+            if self.plane.most(centre, box) < self.spots[0].value.low + level:
+                return box
         raise Undecided("no set of small divergence was found around the projection")
 
 

@@ -42,6 +42,13 @@ class Plane:
     def value(self, sides: Sequence[Range], expr: Any = None) -> Range:
         return bounds(self.expr if expr is None else expr, {**self.constants, **dict(zip(self.symbols, sides))})
 
+    def most(self, centre: Sequence[Point], box: Rectangle) -> arb:
+        """An upper bound on a box, by the mean value theorem."""
+        sides = [side.range for side in box]
+        slopes = (self.value(sides, slope).ball for slope in self.gradient)
+        rise = sum(slope * (side.ball - point.ball) for slope, side, point in zip(slopes, sides, centre))
+        return Range.of(self.value([point.range for point in centre]).ball + rise).high
+
     def _line(self, axis: int, fixed: Point) -> ClosedRisk:
         """The risk as one parameter runs, with the other fixed."""
         moving, other = self.symbols[axis], self.symbols[1 - axis]
