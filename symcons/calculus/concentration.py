@@ -1,11 +1,11 @@
 """Chernoff's method: a bound on the cumulant generating function, at its best tilt, bounds the tail of a mean."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from sympy import And, S, exp
+from sympy import And, exp
 
 from proofs_check.terms import Relation, Term, lift, variables
 from symcons.calculus.algebra.facts import Facts
@@ -142,21 +142,3 @@ def bernstein(variance: Any = "v", bound: Any = "b", given: Any = ()) -> TailBou
     return replace(
         sharper, expr=bound_expr(exponent), steps=[*sharper.steps, last], exponent=exponent, lemmas=_bernstein_lemma
     )
-
-
-@dataclass(frozen=True)
-class MeanTest:
-    """Both errors of the test are at most constant * exp(-rate * n). `bound` is the one-sided bound behind it."""
-
-    constant: Expr
-    rate: Expr
-    bound: TailBound
-
-
-def mean_test(eps: Any = "eps", low: Any = 0, high: Any = 1) -> MeanTest:
-    """Reject when the sample mean is eps/2 or more from the truth's. Means eps or more away are then told apart.
-
-    Under the truth either tail rejects, so the constant is 2. Under an alternative one tail must be crossed.
-    """
-    bound = hoeffding(low, high)
-    return MeanTest(S(2), bound.exponent.xreplace({t: to_sympy(as_term(eps)) / 2}), bound)

@@ -1,4 +1,4 @@
-"""A log-density as a sum of coefficient times statistic, and the exponential-family form that this may reveal."""
+"""The exponential-family form of a model, read off its log-density as a sum of coefficient times statistic."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -23,65 +23,27 @@ from symcons.results.base import Result
 from symcons.results.blocks import Block, Display, Row
 
 
-@dataclass(frozen=True)
-class LogDensity:
-    """log p(x) = constant + sum(coefficient * statistic) from `low` to `high`, where the `conditions` hold.
-
-    `terms` maps each statistic to its coefficient. A statistic may hold parameters, as |x - theta| does.
-    """
-
-    variable: Symbol
-    low: Expr
-    high: Expr
-    terms: dict[Expr, Expr]
-    constant: Expr
-    conditions: list[Relation]
-
-    @property
-    def expr(self) -> Expr:
-        return self.constant + Add(*[coefficient * statistic for statistic, coefficient in self.terms.items()])
-
-
-def _question(law: Any, given: Any, integers: Any, timeout: float) -> Question:
-    question = Question([law], given, integers, timeout, holding=False)
-    question.keep_inside(law, law.symbols)
-    return question
-
-
-def _scalar(model: Any) -> Scalar:
-    if not isinstance(law := distribution(model), Scalar):
-        raise InputError(f"{law.math().text[:80]} does not have one formula for its density")
-    return law
-
-
 def _form(law: Scalar, question: Question) -> dict[Expr, Expr]:
     density, low, high = map(question.facts.reduced, formulas(law, question.x))
     return dict(linear_form(log(density), Span(question.x, low, high, law.discrete, question.facts)))
 
 
-def log_density(model: Any, given: Any = (), integers: Any = (), timeout: float = TIMEOUT) -> LogDensity:
-    """The normalised log-density, inside the parameters' range. `Undecided` if its constant has no closed form."""
-    law = _scalar(model)
-    return _log_density(law, _question(law, given, integers, timeout))
-
-
-def _log_density(law: Scalar, question: Question) -> LogDensity:
-    density, low, high = formulas(law, question.x)
+def _log_constant(law: Scalar, question: Question) -> Expr:
+    """The part of the normalised log-density that is free of the variable. The question takes on its conditions."""
     constant = _form(law, question).get(S.One, S.Zero)
     if law.normalised:
-        constant = tidy(constant, question.facts)
-    else:
-        fixed, kernel = density.as_independent(question.x, as_Add=False)
+        return tidy(constant, question.facts)
+    density, low, high = formulas(law, question.x)
+    fixed, kernel = density.as_independent(question.x, as_Add=False)
 
-        def derive(facts: Facts) -> Expr:
-            (piece,) = question.pieces(law, facts)
-            return tidy(facts.reduced(constant - log(fixed)) + log(piece.density / facts.reduced(kernel)), facts)
+    def derive(facts: Facts) -> Expr:
+        (piece,) = question.pieces(law, facts)
+        return tidy(facts.reduced(constant - log(fixed)) + log(piece.density / facts.reduced(kernel)), facts)
 
-        cases = question.cases(derive, lambda e: e.value(constant) - e.plain(density, low, high, law.discrete).log())
-        constant, _, shared = piecewise(cases, question.facts)
-        question.assume(link for relation in shared for link in as_relations(relation))
-    terms = {s: tidy(c, question.facts) for s, c in _form(law, question).items() if s != 1}
-    return LogDensity(question.x, low, high, terms, constant, question.conditions)
+    cases = question.cases(derive, lambda e: e.value(constant) - e.plain(density, low, high, law.discrete).log())
+    normalised, _, shared = piecewise(cases, question.facts)
+    question.assume(link for relation in shared for link in as_relations(relation))
+    return normalised
 
 
 @dataclass(frozen=True, repr=False)
@@ -135,18 +97,19 @@ def exponential_family(
     `parameter` is needed only if the model has several symbols that are not integers.
     """
     law = distribution(model)
-    question = _question(law, given, integers, timeout)
+    question = Question([law], given, integers, timeout, holding=False)
+    question.keep_inside(law, law.symbols)
     theta = _only_parameter(law.symbols - set(question.integers), parameter)
     if not isinstance(law, Scalar) or any(end.has(theta) for end in formulas(law, question.x)[1:]):
         return None
     if _rank_one(_form(law, question), theta) is None:
         return None
-    whole = _log_density(law, question)
-    found = _rank_one(whole.terms, theta)
+    constant = _log_constant(law, question)
+    found = _rank_one({s: tidy(c, question.facts) for s, c in _form(law, question).items()}, theta)
     if found is None:
         return None
     statistic, natural, base = (tidy(part, question.facts) for part in found)
-    fixed, moving = whole.constant.as_independent(theta, as_Add=True)
+    fixed, moving = constant.as_independent(theta, as_Add=True)
     cases = question.cases(
         lambda facts: tidy(expected(statistic, law, question, facts), facts),
         lambda estimator: estimated(statistic, law, estimator),

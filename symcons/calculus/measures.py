@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from sympy import Add, Mul, S, Symbol, Tuple, hyper, sign
+from sympy import Add, Max, Min, Mul, S, Symbol, Tuple, hyper, sign
 
 from proofs_check.balls import precision
 from symcons.calculus import checked
+from symcons.calculus.algebra.definedness import note_positive
 from symcons.calculus.algebra.facts import Facts, Impossible, Span
 from symcons.calculus.algebra.polynomials import Expr, canonical, coefficients, line
 from symcons.calculus.algebra.signs import POSITIVE
@@ -127,7 +128,9 @@ def _normalised(density: Expr, span: Span, law: Distribution) -> Expr:
     if total.is_infinite or total is S.NaN:
         raise Impossible(f"{name} is not integrable")
     total = tidy(total, facts)
-    whole = constant * total
+    if len(facts.possible(total)) > 1 and not kernel.has(Min, Max) and span.orientation(kernel) > 0:
+        note_positive(total, facts)
+    whole = constant * total  # of either sign, it cancels from the result, so samples may vouch for it
     if facts.possible(whole) != POSITIVE and facts.sampled(whole) != POSITIVE and facts.sign(tidy(whole, facts)) <= 0:
         raise Impossible(f"{name} is not positive")
     return kernel / total

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from sympy import Function, Integral, Mul, Sum, log
+from sympy import Add, Function, Integral, Mul, S, Sum, log
 
 from proofs_check.terms import App
 from symcons.calculus.algebra.branches import relation
@@ -17,7 +17,6 @@ from symcons.calculus.held import released
 from symcons.calculus.kernels.record import Expansion, record
 from symcons.notation.symbolic import from_sympy
 from symcons.notation.typesetting import Math, math
-from symcons.numerics.algebra import operands
 from symcons.results.blocks import Row
 from symcons.results.formula import main_branch
 from symcons.results.limits import Deadline
@@ -102,5 +101,5 @@ def _by_statistics(expansion: Expansion, facts: Facts) -> Math:
     """Each statistic with its coefficient, and the constant last."""
     moments = sorted(expansion.moments, key=lambda moment: moment.statistic == 1)
     parts = [released(tidy(moment.coefficient, facts) * moment.statistic, facts.held) for moment in moments]
-    terms = [from_sympy(part) for part in parts if part != 0]
-    return math(App("+", tuple(t for term in terms for t in operands(term, "+"))))
+    terms = [from_sympy(term) for part in parts for term in Add.make_args(part) if term != 0]
+    return math(App("+", tuple(terms)) if terms else S.Zero)

@@ -142,6 +142,9 @@ def _by_density(variable: Any, law: Any) -> Distribution:
 
     if not (variable.pspace.is_Continuous or variable.pspace.is_Discrete):
         raise InputError(f"{type(law).__name__} of sympy.stats is not supported")
+    integers = (sympy.S.Naturals, sympy.S.Naturals0, sympy.S.Integers)
+    if not (law.set.is_Interval or law.set in integers or getattr(law.set, "step", None) == 1):
+        raise InputError(f"the support of a sympy.stats variable must be one range without gaps, not {law.set}")
     x = sympy.Symbol(fresh("x", {symbol.name for symbol in law.free_symbols}))
     density = law.pdf(x)
     if density.is_Piecewise and len(density.args) == 2 and density.args[1].expr == 0:

@@ -74,6 +74,17 @@ def test_a_removable_singularity_has_its_own_branch():
     assert float(substituted(formula, a=1, b=1)) == pytest.approx(float(formula.at(a=1, b="1 + 1e-20")))
 
 
+def test_an_integer_between_two_bounds_is_pinned_down():
+    formula = sc.hellinger2("Bernoulli(p)", "Binomial(n, q)", given="n >= 1", timeout=PATIENT)
+    assert substituted(formula, n=1, p="1/4", q=1) == sympy.S.Half
+
+
+def test_semicircles_of_different_widths():
+    formula = sc.kl(*(f"Density(sqrt({r}^2 - x^2), x, -{r}, {r})" for r in "ab"), given="a, b > 0", timeout=PATIENT)
+    wanted = mpmath.quad(lambda x: (1 - x * x) ** 0.5 * mpmath.log(16 * (1 - x * x) / (4 - x * x)), [-1, 1]) / mpmath.pi
+    assert (float(formula.at(a=1, b=2)), formula.at(a=2, b=1)) == (pytest.approx(float(wanted)), float("inf"))
+
+
 def test_a_symbolic_order_covers_kl_and_divergence():
     formula = sc.renyi("Exponential(rate=a)", "Exponential(rate=b)", "r", timeout=PATIENT)
     assert substituted(formula, a=1, b=2, r=1) == 1 - sympy.log(2)
@@ -191,6 +202,14 @@ def test_parameters_that_make_a_typed_density_negative_are_left_out():
     assert float(formula.at(r=-1)) == pytest.approx(-1 / 3)
     with pytest.raises(sc.InputError, match="needs r <= 1"):
         formula.at(r=2)
+
+
+@pytest.mark.parametrize("order", [2, "a"])
+@pytest.mark.parametrize("simultaneous", [True, False])
+def test_substitution_on_an_edge_where_other_branches_are_undefined(order, simultaneous):
+    formula = sc.renyi("Geometric(p)", "NegativeBinomial(r, q)" if order == 2 else "Geometric(q)", order)
+    point = dict(zip(sympy.symbols("a p q r"), (2, 1, 1, 3)))
+    assert formula.expr.subs(point, simultaneous=simultaneous) == 0
 
 
 def test_substitution_survives_the_branches_that_do_not_apply():

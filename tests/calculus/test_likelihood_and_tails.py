@@ -6,9 +6,8 @@ from scipy import stats
 from sympy import log
 
 import symcons as sc
-from symcons.calculus.concentration import mean_test
 
-theta, average, x, eps = sympy.symbols("theta Tbar x eps")
+theta, average, x = sympy.symbols("theta Tbar x")
 
 
 @pytest.mark.parametrize(
@@ -38,11 +37,6 @@ def test_other_models_are_not_exponential_families(model):
     assert sc.exponential_family(model) is None
     with pytest.raises(sc.Undecided, match="exponential family"):
         sc.monotonicity(model)
-
-
-def test_the_test_on_the_sample_mean():
-    test = mean_test()
-    assert (test.constant, test.rate) == (2, eps**2 / 2)
 
 
 @pytest.mark.parametrize("make", [sc.hoeffding, sc.bennett, sc.bernstein])

@@ -108,3 +108,12 @@ def test_reading_a_family_loads_neither_sympy_nor_the_prover():
     code = "import sys, symcons; symcons.distribution('Gamma(2, scale=3)'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "sympy" not in loaded and "symcons.prover" not in loaded
+
+
+def test_a_sympy_variable_with_gaps_in_its_support_is_refused():
+    x, k = sympy.Symbol("x"), sympy.Symbol("k", integer=True)
+    apart = sympy.stats.ContinuousRV(x, sympy.S.Half, set=sympy.Interval(0, 1) + sympy.Interval(2, 3))
+    even = sympy.stats.DiscreteRV(k, 3 / sympy.S(2) ** (k + 2), set=sympy.Range(0, sympy.oo, 2))
+    for variable in (apart, even):
+        with pytest.raises(sc.InputError, match="without gaps"):
+            sc.distribution(variable)

@@ -1,17 +1,47 @@
 """The cases of a derivation, written as one expression with short conditions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any
 
 import sympy
-from sympy import Add, And, Or, Piecewise, S, gamma
+from sympy import Add, And, Or, S
 
 from symcons.calculus.algebra.cases import Case, serves
 from symcons.calculus.algebra.facts import Facts
 from symcons.calculus.algebra.polynomials import Expr
 from symcons.calculus.algebra.sampling import Hypothesis, Signs
 from symcons.calculus.algebra.signs import NEGATIVE, RELATION_OF, ZERO, times
+
+
+class Piecewise(sympy.Piecewise):
+    """Substitution leaves alone the branches that do not apply. SymPy's own evaluates them, and may then raise."""
+
+    def _xreplace(self, rule: Any) -> tuple[Expr, bool]:
+        filled = rule[self] if self in rule else self._filled(lambda part: part.xreplace(rule))
+        return filled, filled is not self
+
+    def _eval_subs(self, old: Expr, new: Expr) -> Expr:
+        return self._filled(lambda part: part._subs(old, new))
+
+    def _filled(self, fill: Callable[[Expr], Expr]) -> Expr:
+        pairs = []
+        for value, region in self.args:
+            if (region := _filled_region(region, fill)) is not S.false:
+                pairs.append((fill(value), region))
+            if region is S.true:
+                break
+        return self if pairs == list(map(tuple, self.args)) else self.func(*pairs) if pairs else S.NaN
+
+
+def _filled_region(region: Any, fill: Callable[[Expr], Expr]) -> Any:
+    """A relation with an undefined side does not hold."""
+    if isinstance(region, And | Or):
+        return region.func(*[_filled_region(part, fill) for part in region.args])
+    try:
+        return fill(region)
+    except TypeError:
+        return S.false
 
 
 def relation(factor: Expr, signs: Signs) -> Any:
@@ -45,11 +75,6 @@ def _widened(conditions: Sequence[Hypothesis], later: Sequence[Case]) -> list[Hy
     return kept
 
 
-def _harmless(value: Expr) -> Expr:
-    """`subs` evaluates every branch, and mpmath recurses without end on `lowergamma` at a negative argument."""
-    return value.replace(sympy.lowergamma, lambda shape, x: gamma(shape) - sympy.uppergamma(shape, x))
-
-
 def piecewise(cases: Sequence[Case], facts: Facts, gaps: bool = False) -> tuple[Expr, Case, list[Any]]:
     """One expression with the main case first; that case; and the conditions that all cases share.
 
@@ -71,6 +96,5 @@ def piecewise(cases: Sequence[Case], facts: Facts, gaps: bool = False) -> tuple[
         return And(*[relation(*condition) for condition in _essential(own, facts)])
 
     pairs = [(value, Or(*[region(case, place) for case in regions[value]])) for place, value in enumerate(first)]
-    branches = [(_harmless(value), region) for value, region in (*pairs, (last, True))]
-    expr = Piecewise(*branches, evaluate=False) if pairs else last
+    expr = Piecewise(*pairs, (last, True), evaluate=False) if pairs else last
     return expr, ordered[0], [relation(*condition) for condition in _essential(shared, facts)]

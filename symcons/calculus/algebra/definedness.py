@@ -55,11 +55,15 @@ def require_defined(value: Expr, facts: Facts) -> None:
                 raise Undecided(f"no formula was found for the case {factor} = 0")
 
 
-def logarithm_of_total(total: Expr, facts: Facts) -> Expr:
-    """The logarithm of an integral of a positive function, which therefore vanishes nowhere."""
+def note_positive(total: Expr, facts: Facts) -> None:
+    """The integral of a positive function is positive. So is its formula, but only where that has a value."""
     if not total.is_Atom:
         require_defined(total, facts)
         facts.note(total, POSITIVE)
+
+
+def logarithm_of_total(total: Expr, facts: Facts) -> Expr:
+    note_positive(total, facts)
     return log(total)
 
 

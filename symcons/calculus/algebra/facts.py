@@ -87,6 +87,8 @@ class Facts:
             if not self.possible(gap) & signs:
                 raise Impossible("the hypotheses contradict one another")
             return self
+        if signs in (POSITIVE, NEGATIVE) and self.is_integer(gap) and not self.possible(gap - min(signs)) & signs:
+            gap, signs = gap - min(signs), ZERO  # n < 2 where n >= 1
         if signs == ZERO and (solution := self._solution(gap)):
             solved = {symbol: value.xreplace(solution) for symbol, value in self.solved.items()} | solution
             facts = replace(self, hypotheses=(), solved=solved)

@@ -12,7 +12,6 @@ from sympy import Abs, Add, E, Mul, S, cos, digamma, exp, gamma, log, loggamma, 
 
 from symcons.calculus.algebra.facts import Facts, Span
 from symcons.calculus.algebra.polynomials import (
-    MAX_DEGREE,
     Expr,
     Factors,
     canonical,
@@ -195,7 +194,7 @@ def normal(expr: Expr, scope: Scope) -> Expr:
 
 
 def _is_exponential(expr: Expr) -> bool:
-    return isinstance(expr, exp) or bool(expr.is_Pow and not (expr.exp.is_Integer and abs(expr.exp.p) <= MAX_DEGREE))
+    return isinstance(expr, exp) or bool(expr.is_Pow and not is_small_power(expr))
 
 
 def _function(expr: Expr, scope: Scope) -> Expr:

@@ -6,7 +6,7 @@ from sympy import LambertW, S, exp, log, sqrt
 
 from proofs_check.balls import precision
 from symcons.calculus.algebra.facts import Facts
-from symcons.calculus.algebra.polynomials import Expr, canonical, coefficients, factored, line, ratio
+from symcons.calculus.algebra.polynomials import MAX_DEGREE, Expr, canonical, coefficients, factored, line, ratio
 from symcons.calculus.algebra.powers import normal
 from symcons.calculus.algebra.signs import POSITIVE
 from symcons.results.evaluation import ball_of
@@ -65,7 +65,7 @@ def _of_factor(factor: Expr, unknown: Expr, facts: Facts) -> Iterator[Expr]:
 
 
 def _polynomial_roots(terms: dict[Expr, Expr], atom: Expr) -> list[Expr]:
-    degrees = {next(k for k in range(25) if atom**k == monomial): value for monomial, value in terms.items()}
+    degrees = {next(k for k in range(MAX_DEGREE + 1) if atom**k == power): value for power, value in terms.items()}
     top = max(degrees)
     if set(degrees) <= {0, top}:
         size = (-degrees.get(0, S.Zero) / degrees[top]) ** (S.One / top)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from flint import arb
 from sympy import Abs, Max, Min, Mul, Symbol, sign
@@ -28,7 +28,8 @@ def formulas(law: Scalar, x: Symbol) -> tuple[Expr, Expr, Expr]:
 
 def kinks(expr: Expr, x: Symbol, point: Point) -> list[arb]:
     """Where an absolute value, a minimum or a maximum changes its formula, and where a linear factor vanishes."""
-    gaps = [k.args[0] - sum(k.args[1:2]) for k in expr.atoms(Abs, sign, Min, Max) if x in k.free_symbols]
+    gaps = [k.args[0] for k in expr.atoms(Abs, sign) if x in k.free_symbols]
+    gaps += [a - b for k in expr.atoms(Min, Max) if x in k.free_symbols for a, b in combinations(k.args, 2)]
     bases = (factor.as_base_exp()[0] for factor in Mul.make_args(expr))
     gaps += [base for base in bases if (base == x or base.is_Add) and base.has(x) and line(base, x)]
     found = []

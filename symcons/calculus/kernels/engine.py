@@ -89,8 +89,9 @@ def without_kinks(weight: Expr, factor: Expr, span: Span) -> list[tuple[Expr, Ex
         gap = kink.args[0]
         above, below = (gap, -gap) if isinstance(kink, Abs) else (S.One, S.NegativeOne)
     else:
-        first, rest = kink.args[0], kink.func(*kink.args[1:])
-        gap, (above, below) = first - rest, (first, rest) if isinstance(kink, Max) else (rest, first)
+        first, second, *others = kink.args
+        gap, chosen = first - second, (first, second) if isinstance(kink, Max) else (second, first)
+        above, below = (kink.func(part, *others) for part in chosen)
     pieces = []
     for part, side in sides(gap, span):
         formula = {kink: above if side > 0 else below}

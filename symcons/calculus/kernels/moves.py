@@ -238,6 +238,15 @@ def compact(term: Term) -> Pieces:
     return None
 
 
+def unfold(term: Term) -> Pieces:
+    """x = (low + high u^2)/(1 + u^2), which clears square roots that vanish at both ends."""
+    x, (low, high) = term.x, term.span.ends
+    roots = Mul(*[base for base, exponent in term.bases.items() if exponent.is_Rational and exponent.q == 2])
+    if term.statistics or not term.logs or any(e.is_infinite or canonical(roots.subs(x, e)) != 0 for e in (low, high)):
+        return None
+    return _substituted(term, (low + high * x**2) / (1 + x**2), S.Zero, S.Infinity)
+
+
 Move = Callable[[Term], Pieces]
 FOR_SUMS: dict[str, Move] = {"expanding": expand, "a shift": shift}
 FOR_INTEGRALS: dict[str, Move] = {
@@ -256,4 +265,4 @@ FOR_INTEGRALS: dict[str, Move] = {
     "factoring": factorise,
     "parts": by_parts,
 }
-LAST_FOR_INTEGRALS: dict[str, Move] = {"inversion": compact}
+LAST_FOR_INTEGRALS: dict[str, Move] = {"inversion": compact, "a rational substitution": unfold}
