@@ -7,14 +7,16 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from flint import fmpq
+
 from proofs_check.balls import precision
 from proofs_check.terms import App, Term, Var, call, lift, variables
-from symcons.bayes.posterior_conjugacy import conjugate
+from symcons.bayes.posterior_conjugacy import conjugate, conjugate_mixture
 from symcons.bayes.posterior_likelihood import EVERYWHERE, Likelihood, from_data, from_totals
 from symcons.bayes.posterior_normaliser import reach_of
 from symcons.bayes.posterior_prior import check_prior, parameter_of
 from symcons.bayes.posterior_sample import Totals, as_sequence, as_totals, category_counts, exact, summed, tallied
-from symcons.distributions.laws import Categorical, Distribution, Named, PointMass
+from symcons.distributions.laws import Categorical, Distribution, Mixture, Named, PointMass
 from symcons.distributions.reading import distribution
 from symcons.distributions.validity import check_constraints
 from symcons.distributions.vectors import Dirichlet
@@ -29,7 +31,7 @@ from symcons.numerics.integrals import total_by
 from symcons.numerics.measures import Computed, Measure, measure_of
 from symcons.numerics.programs import X
 from symcons.numerics.readable import readable
-from symcons.numerics.reals import as_real, term_of
+from symcons.numerics.reals import as_real, real, size, term_of
 from symcons.results.blocks import Block, Inline, Paragraph
 from symcons.results.enclosure import Enclosure
 
@@ -147,6 +149,10 @@ def _true_law(truth: Any, model: Distribution, parameter: str) -> Distribution:
     return law
 
 
+def _constant(term: Term, digits: int, engine: str = "arb") -> Any:
+    return total_by(engine, measure_of(PointMass(ZERO)).times(term), digits)
+
+
 class ConjugatePosterior(Posterior, Named):
     """A posterior in a named family. It prints as that law, and equals it."""
 
@@ -158,6 +164,32 @@ class ConjugatePosterior(Posterior, Named):
         return isinstance(other, Named) and (self.family, self.parameters) == (other.family, other.parameters)
 
     __hash__ = Named.__hash__
+
+
+class MixturePosterior(Posterior, Mixture, Computed):
+    """The posterior under a mixture of conjugate priors. Its `weights` are exact formulas."""
+
+    def __init__(self, law: Mixture, update: Update) -> None:
+        Mixture.__init__(self, law.weights, law.parts)
+        self.update = update
+
+    @property
+    def measure(self) -> Measure:  # type: ignore[override]
+        return self.update.measure
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Mixture) and (self.weights, self.parts) == (other.weights, other.parts)
+
+    __hash__ = Mixture.__hash__
+
+    def blocks(self) -> list[Block]:
+        """The weights are shown by their leading digits, unless they hold symbols or are short fractions."""
+        if self.symbols or all(isinstance(w := real(weight), fmpq) and size(w) < 32 for weight in self.weights):
+            return super().blocks()
+        weights = [_constant(weight, 6).math() for weight in self.weights]
+        parts = [part.math() for part in self.parts]
+        text = f"Mixture([{', '.join(w.text for w in weights)}], [{', '.join(part.text for part in parts)}])"
+        return [Paragraph(Math(text, " + ".join(rf"{w.latex}\,{part.latex}" for w, part in zip(weights, parts))))]
 
 
 class GeneralPosterior(Posterior, Computed):
@@ -212,15 +244,15 @@ class DirichletPosterior(Posterior, Dirichlet):
             sub(add(*(call("loggamma", a) for a in alpha)), call("loggamma", add(*alpha)))
             for alpha in (self.alpha, self.before)
         ]
-        return total_by(engine, measure_of(PointMass(ZERO)).times(exp(sub(*logs))), digits)
+        return _constant(exp(sub(*logs)), digits, engine)
 
 
 def _dirichlet(model: Distribution, prior: Dirichlet, n: Any, total: Any, observations: Any) -> DirichletPosterior:
     names = {weight for weight in model.weights if isinstance(weight, Var)} if isinstance(model, Categorical) else set()
-    size = len(prior.alpha)
-    if not isinstance(model, Categorical) or len(model.weights) != size or len(names) < size - 1:
-        raise InputError(f"this Dirichlet prior needs a Categorical model with {size} free probabilities")
-    counts = category_counts(size, n, total, observations)
+    kinds = len(prior.alpha)
+    if not isinstance(model, Categorical) or len(model.weights) != kinds or len(names) < kinds - 1:
+        raise InputError(f"this Dirichlet prior needs a Categorical model with {kinds} free probabilities")
+    counts = category_counts(kinds, n, total, observations)
     totals = Totals(add(*counts), App("Tuple", counts), X)
     nothing = Likelihood(Var(min(model.symbols)), {}, ZERO, EVERYWHERE)  # a likelihood is of one parameter
     return DirichletPosterior(prior, counts, Update(model, prior, nothing, totals, observations))
@@ -254,12 +286,12 @@ def posterior(
         totals = Totals(lift(len(observations)), summed(X, X, tally), X)
         likelihood = from_data(model, unknown, tally, reach)
     update = Update(model, prior, likelihood, totals, observations)
-    if law := conjugate(prior, likelihood):
+    if law := conjugate(prior, likelihood) or conjugate_mixture(prior, likelihood):
         try:
             check_constraints(law)
         except InputError as error:
             raise InputError(f"prior times likelihood is not integrable: {error}") from None
-        return ConjugatePosterior(law, update)
+        return ConjugatePosterior(law, update) if isinstance(law, Named) else MixturePosterior(law, update)
     if symbols := (model.symbols | prior.symbols | variables(totals.n, totals.total)) - {unknown.name}:
         raise InputError(f"the prior is not conjugate, so the posterior needs a value for {', '.join(sorted(symbols))}")
     if not update.measure.has_mass():

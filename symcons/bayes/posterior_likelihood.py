@@ -10,7 +10,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from proofs_check.balls import precision
-from proofs_check.terms import App, Term, Var, variables
+from proofs_check.terms import App, Term, Var, substitute, variables
 from symcons.bayes.posterior_normaliser import Reach, normalised_density
 from symcons.bayes.posterior_sample import Totals, summed
 from symcons.distributions.laws import Distribution, Mixture, PointMass, Scalar, fresh
@@ -18,7 +18,7 @@ from symcons.errors import InputError, Undecided
 from symcons.notation.text import show
 from symcons.numerics.algebra import ONE, ZERO, add, collected, depends, div, exp, logabs, mul, power, sub
 from symcons.numerics.arithmetic import value_of
-from symcons.numerics.measures import Span, in_x
+from symcons.numerics.measures import Span
 from symcons.numerics.programs import Data, X
 from symcons.numerics.readable import readable
 from symcons.numerics.reals import Real, compare, real, size, term_of
@@ -41,15 +41,15 @@ class Likelihood:
     constant: Term
     ranges: Ranges
 
-    def factor(self) -> Term:
-        """exp(kernel), in X. Logs become powers, so that the term has a value where the likelihood is 0."""
+    def factor(self, at: Term = X) -> Term:
+        """exp(kernel) at a point. Logs become powers, so that the term has a value where the likelihood is 0."""
         factors = [
             power(App("Abs", statistic.args), coefficient)
             if isinstance(statistic, App) and statistic.head == "logabs"
             else exp(mul(coefficient, statistic))
             for statistic, coefficient in self.kernel.items()
         ]
-        return in_x(mul(*factors), self.parameter.name)
+        return substitute(mul(*factors), {self.parameter.name: at})
 
 
 class Form(NamedTuple):
@@ -83,30 +83,44 @@ def _likelihood(parameter: Var, logs: list[Term], ranges: Ranges) -> Likelihood:
     return Likelihood(parameter, kernel, constant, ranges)
 
 
+def _open_sum(statistic: Term, x: Var) -> Var:
+    return Var(f"the sum of {_name(statistic, x)}")
+
+
 def _known_sums(totals: Totals, x: Var) -> dict[Term, Term]:
-    """The sum of each statistic that the totals determine."""
+    """The sum of 1, and that of the first statistic in the total, in terms of the open sums of any others."""
     given = separated(collected(totals.statistic, X, x), x)
-    offset = mul(totals.n, given.pop(ONE, ZERO))
-    sums = {statistic: div(sub(totals.total, offset), coefficient) for statistic, coefficient in given.items()}
-    return {ONE: totals.n} | (sums if len(sums) == 1 else {})
+    rest = sub(totals.total, mul(totals.n, given.pop(ONE, ZERO)))
+    if not given:
+        return {ONE: totals.n}
+    (first, coefficient), *others = given.items()
+    return {ONE: totals.n, first: div(sub(rest, add(*(mul(c, _open_sum(s, x)) for s, c in others))), coefficient)}
+
+
+def _insufficient(model: Distribution) -> InputError:
+    return InputError(f"a total does not determine the likelihood of {model.math().text}: pass data=")
 
 
 def from_totals(model: Distribution, parameter: Var, totals: Totals, reach: Reach | None = None) -> Likelihood:
-    name = model.math
     if not isinstance(model, Scalar) or parameter.name in variables(model.low, model.high):
-        raise InputError(f"a total does not determine the likelihood of {name().text}: pass data=")
+        raise _insufficient(model)
     x, statistics = _form(model, reach)
+    if any(depends(statistic, parameter) for statistic in statistics):
+        raise _insufficient(model)
     known = _known_sums(totals, x)
-    needed = [s for s, c in statistics.items() if s != ONE and (depends(s, parameter) or depends(c, parameter))]
-    if not known.keys() >= set(needed):
-        if len(needed) > 1 or depends(needed[0], parameter):
-            raise InputError(f"a total does not determine the likelihood of {name().text}: pass data=")
+    logs = [mul(c, known.get(s) or _open_sum(s, x)) for s, c in statistics.items()]
+    likelihood = _likelihood(parameter, logs, EVERYWHERE)
+    if variables(*likelihood.kernel.values()) - model.symbols - variables(totals.n, totals.total):
+        needed = [s for s, c in statistics.items() if s != ONE and depends(c, parameter)]
+        if len(needed) > 1:
+            raise _insufficient(model)
         wanted = _name(needed[0], x)
-        raise InputError(f"{name().text} needs the sum of {wanted}: pass it with statistic={wanted!r}, or pass data=")
+        raise InputError(
+            f"{model.math().text} needs the sum of {wanted}: pass it with statistic={wanted!r}, or pass data="
+        )
     if not variables(totals.n, totals.total):
         _check_totals(model, totals)
-    logs = [mul(c, known.get(s) or Var(f"the sum of {_name(s, x)}")) for s, c in statistics.items()]
-    return _likelihood(parameter, logs, EVERYWHERE)
+    return likelihood
 
 
 @lru_cache(maxsize=64)

@@ -15,7 +15,7 @@ from symcons.distributions.laws import Distribution, Mixture, Named
 from symcons.numerics.algebra import ONE
 from symcons.numerics.cells import cover
 from symcons.numerics.masses import ByCounts, ByPoint, method_for
-from symcons.numerics.measures import EVERYWHERE, GUARD, Measure, Span, measure_of
+from symcons.numerics.measures import EVERYWHERE, GUARD, Computed, Measure, Span, measure_of
 from symcons.numerics.mpmath_arithmetic import Floats
 from symcons.numerics.mpmath_cells import cell_value
 from symcons.numerics.reals import INFINITE, Real, ceiling, floor, real, size
@@ -106,7 +106,7 @@ def _count_mass(law: Named, low: Real, high: Real, outside: bool, bits: int) -> 
 def estimated_mass(law: Distribution, low: Real, high: Real, outside: bool, bits: int) -> Any:
     """A mass as an mpmath number."""
     method, floats = method_for(law), Floats(bits + 16)
-    if isinstance(law, Mixture):
+    if isinstance(law, Mixture) and not isinstance(law, Computed):
         masses = (estimated_mass(part, low, high, outside, bits) for part in law.parts)
         return sum(floats.constant(weight) * mass for weight, mass in zip(law.weights, masses))
     if isinstance(method, ByPoint):

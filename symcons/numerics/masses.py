@@ -11,6 +11,7 @@ from symcons.distributions.reading import distribution
 from symcons.errors import InputError
 from symcons.notation.reading import INFINITY
 from symcons.notation.text import show
+from symcons.numerics.arithmetic import value_of
 from symcons.numerics.reals import Real, as_real, ball_of, ceiling, compare, floor, real, size, term_of
 from symcons.numerics.refinement import certifies, goal_bits, refine
 from symcons.numerics.routes import CONTINUOUS, DISCRETE, NOTHING_ABOVE, NOTHING_BELOW, from_tails
@@ -81,11 +82,11 @@ class ByPoint:
 
 class ByParts:
     def __init__(self, law: Mixture) -> None:
-        self.parts = [(real(weight), method_for(part)) for weight, part in zip(law.weights, law.parts)]
+        self.parts = [(weight, method_for(part)) for weight, part in zip(law.weights, law.parts)]
         self.size = max(method.size for _, method in self.parts)
 
     def probability(self, low: Real, high: Real, outside: bool, goal: int) -> arb:
-        terms = (ball_of(weight) * method.probability(low, high, outside, goal) for weight, method in self.parts)
+        terms = (value_of(weight) * method.probability(low, high, outside, goal) for weight, method in self.parts)
         return sum(terms, arb(0))
 
 

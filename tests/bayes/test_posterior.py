@@ -6,10 +6,10 @@ from pathlib import Path
 
 import mpmath
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from proofs_check.balls import precision
+from proofs_check.terms import lift
 from symcons import Estimate, InputError, distribution, mass, posterior
 
 CASES = [json.loads(line) for line in Path(__file__).with_name("posteriors.jsonl").open()]
@@ -40,6 +40,12 @@ def test_reference_masses_in_both_engines(case):
         ("Normal(theta, sd=2)", "Normal(0, var=2)", {"n": 10, "total": 3}, "Normal(mean=1/4, sd=1/sqrt(3))"),
         ("Normal(0, var=v)", "InverseGamma(2, scale=1)", {"n": 2, "total": 4, "statistic": "x^2"},
          "InverseGamma(shape=3, scale=3)"),
+        ("Normal(1, var=v)", "InverseGamma(2, scale=1)", {"n": 2, "total": 8, "statistic": "2*(x - 1)^2"},
+         "InverseGamma(shape=3, scale=3)"),
+        (COIN, "Mixture([1/2, 1/2], [Beta(1, 1), Beta(3, 1)])", {"n": 4, "total": 1},
+         "Mixture([7/10, 3/10], [Beta(a=2, b=4), Beta(a=4, b=4)])"),
+        ("Normal(theta, sd=1)", "Mixture([1/2, 1/2], [PointMass(0), Normal(0, sd=1)])", {"n": 10, "total": 3},
+         "Mixture([0.687801, 0.312199], [PointMass(0), Normal(mean=3/11, sd=1/sqrt(11))])"),
         ("Laplace(1, s)", "InverseGamma(2, scale=1)", {"data": range(30)}, "InverseGamma(shape=32, scale=408)"),
         ("Uniform(0, theta)", "Pareto(shape=2, scale=1)", {"data": [0.5, 3]}, "Pareto(shape=4, scale=3)"),
         ("Pareto(shape=a, scale=1)", "Exponential(rate=1)", {"data": [2]}, "Gamma(shape=2, rate=1 + log(2))"),
@@ -50,6 +56,30 @@ def test_reference_masses_in_both_engines(case):
 )  # fmt: skip
 def test_conjugate_updates_come_from_the_kernel(model, prior, sample, expected):
     assert str(posterior(model, prior, **sample)) == expected
+
+
+@pytest.mark.parametrize(
+    ("model", "parts"),
+    [
+        ("Geometric(theta)", "Beta(1/2, 1/2), Density(x^2, x, 0, 1), PointMass(1/3)"),
+        ("Poisson(theta)", "Gamma(1/2, rate=3), Exponential(rate=1), PointMass(0)"),
+        ("Normal(theta, sd=2)", "Normal(5, sd=3), Normal(-1, var=2), PointMass(1/3)"),
+        ("Normal(0, var=theta)", "InverseGamma(2, scale=3), InverseGamma(40, scale=30), PointMass(1/3)"),
+        ("Uniform(0, theta)", "Pareto(shape=2, scale=6), Pareto(shape=3, scale=1), Pareto(shape=1, scale=2)"),
+    ],
+)
+def test_the_weights_of_a_conjugate_mixture_agree_with_the_integrator(model, parts):
+    law = posterior(model, f"Mixture([1/2, 1/3, 1/6], [{parts}])", data=[1, 2, 5])
+    assert len(law.parts) == 3
+    for ends in ((0.2, 0.4), (0.5, 6.5)):
+        by_weights = mass(distribution(law.math().text), *ends)
+        assert str(by_weights) == str(law.mass(*ends)) == law.mass(*ends, engine="mpmath").math().text
+
+
+def test_a_conjugate_mixture_may_hold_symbols():
+    prior = "Mixture([w, 1 - w], [Beta(1, 1), PointMass(1/2)])"
+    law = posterior(COIN, prior, n=3, total="x").at({"w": lift(Fraction(1, 2)), "x": lift(1)})
+    assert Fraction(3, 5) in mass(law, 0.5, 0.5)
 
 
 def test_a_posterior_remembers_where_it_came_from():
