@@ -46,15 +46,41 @@ def equations(goal: Goal) -> Iterator[Move]:
                 options.append(((not is_linear, name in goal.region.integers, size(values[0])), name, values[0]))
     for (is_hard, _, _), name, value in sorted(options, key=lambda option: option[0])[:2]:
         yield Move("eliminate", {"name": name, "value": written(value)}, cost=is_hard, final=not is_hard)
+
+
+def products(goal: Goal) -> Iterator[Move]:
+    """A hypothesis on a product gives the sign of one factor, once cases have settled the others."""
+    region = goal.region
     for poly, signs in related_facts(goal):
-        parts = [base for base, _ in factor(poly)[1] if not goal.region.shows(base, NONZERO)] if signs == ZERO else []
-        if len(parts) > 1:
-            yield split(parts[0], goal.region, (ZERO, NONZERO), cost=1)
+        bases = [base for base, _ in factor(poly)[1] if base.names]
+        weak = [base for base in bases if not region.shows(base, NONZERO)]
+        open_ones = [base for base in bases if region.signs(base) & NONZERO == NONZERO]
+        if signs == ZERO and len(weak) > 1:
+            yield split(weak[0], region, (ZERO, NONZERO), cost=1)
+        elif signs in (POSITIVE, NONNEGATIVE) and open_ones and len(bases) > 1 and size(poly) <= 8:
+            if len(open_ones) > 1:
+                yield split(open_ones[0], region, THREE_WAYS, cost=1, free=True)
+            elif set(weak) <= set(open_ones):
+                yield split(poly, region, (signs,), final=True)  # assumed afresh, with what it now implies
+
+
+def _without_bars(fact: Fact) -> list[Fact]:
+    """|u| <= v says just that u <= v and -u <= v."""
+    for atom in fact.poly.atoms:
+        weight, rest = fact.poly.linear_in(atom)
+        is_upper = weight.is_rational and weight.offset < 0 and fact.signs in (POSITIVE, NONNEGATIVE)
+        if atom.head == "Abs" and is_upper and not rest.unsettled and not atom.args[0].unsettled:
+            return [Fact(rest + weight * atom.args[0] * sign, fact.signs) for sign in (1, -1)]
+    return []
 
 
 def unsettled(goal: Goal) -> Iterator[Move]:
     """Cases that remove an absolute value or a power of a base that may vanish, innermost first."""
-    for poly in (goal.poly, *(fact.poly for fact in related_facts(goal))):
+    halves = {fact: _without_bars(fact) for fact in related_facts(goal) if fact.poly.unsettled}
+    for half in (half for pair in halves.values() for half in pair):
+        if goal.region.assuming(*half).facts != goal.region.facts:
+            yield have(*half, final=True)
+    for poly in (goal.poly, *(fact.poly for fact, pair in halves.items() if not pair)):
         for atom, _ in poly.powers if poly.unsettled else ():
             for arg in atom.args if atom.unsettled else ():
                 if atom.head == "Abs" and goal.region.signs(arg) & NONZERO == NONZERO:

@@ -1,6 +1,7 @@
 """Tactics from calculus: the sign of a derivative on each side of an anchor, concavity, induction."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from proofs_check.factoring import cancelled, factor, vanishes
@@ -9,7 +10,7 @@ from proofs_check.regions import Fact, Goal
 from proofs_check.scopes import Scope
 from proofs_check.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, OPS, POSITIVE, ZERO, Signs, flipped, times
 from symcons.prover.anchors import divisors, edges, guesses, hardest_atoms, rises_from, slope_of, value_at
-from symcons.prover.moves import THREE_WAYS, Move, combine, declining, likely_sign, size, split
+from symcons.prover.moves import THREE_WAYS, Move, combine, declining, is_transcendental, likely_sign, size, split
 from symcons.prover.samples import margin, measured, seen_signs, spots_of
 from symcons.prover.sides import by_exponential, has_compound_powers
 from symcons.prover.solving import roots
@@ -201,6 +202,16 @@ def as_written(goal: Goal) -> Iterator[Move]:
                 yield from anchored(name, 0, goal)
             elif has_compound_powers(poly) and len(by_exponential(poly)) > 2:
                 yield from anchored(name, 2, goal)
+
+
+def at_bounds(goal: Goal) -> Iterator[Move]:
+    """Where a hypothesis bounds a variable by a formula and the goal is worst there, little is lost by going there."""
+    for name in sorted(goal.poly.names):
+        for fact, _, side in goal.region.limits_on(name):
+            is_formula = len(fact.poly.names) > 1 and is_transcendental(fact.poly)
+            if is_formula and (slope := slope_of(goal, name)) and seen_signs(slope, goal.region) == side:
+                moves = _from_anchor(name, edges(goal, name, side)[0], 0, goal, side)
+                yield from (replace(move, free=True) for move in moves)
 
 
 def _spread(poly: Poly, name: str) -> int:

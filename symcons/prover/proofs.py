@@ -23,16 +23,17 @@ MAX_LENGTH = 45
 PROGRESS = 1.5  # a move that lowers hardness by this much more than its cost is free
 Proof = dict[str, Any]
 
-PREPARATION = (algebra.equations, algebra.unsettled, algebra.factors)
+PREPARATION = (algebra.equations, algebra.products, algebra.unsettled, algebra.factors)
 DIFFERENCE = (*PREPARATION, algebra.one_sided)
 IDENTITY = (
     *PREPARATION, algebra.angles, sides.logarithms, sides.exponentials, sides.squares, hypotheses.cancellations,
     analysis.derivatives, algebra.two_sided, hypotheses.contraposition,
 )  # fmt: skip
 INEQUALITY = (
-    algebra.equations, programming.linear_combinations, algebra.unsettled, algebra.holes, sides.outer_radical,
-    analysis.as_written, algebra.factors, lines.sturm, lines.subdivisions, substitutions.abstractions,
-    substitutions.even_powers, hypotheses.cancellations, sides.logarithms, sides.exponentials,
+    algebra.equations, programming.linear_combinations, algebra.unsettled, algebra.products, algebra.holes,
+    sides.outer_radical, analysis.as_written, algebra.factors, lines.sturm, lines.subdivisions,
+    substitutions.abstractions, substitutions.even_powers, hypotheses.cancellations, analysis.at_bounds,
+    sides.logarithms, sides.exponentials,
     substitutions.whole_steps, substitutions.fewer_variables, lemmas.means, sides.squares, hypotheses.restatements,
     analysis.derivatives, lemmas.tangents, hypotheses.multipliers, lines.rounding, lines.cuts, lines.first_values,
     algebra.angles, hypotheses.contraposition, programming.positive_combinations, substitutions.orderings,
