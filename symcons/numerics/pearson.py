@@ -7,12 +7,12 @@ are 1. Every route below follows from that equation. Floats choose a route and i
 import math
 from typing import NamedTuple
 
-from flint import arb
+from flint import acb, arb
 
 Point = tuple[arb, arb]  # x and y, each to full relative accuracy
 # Below these shapes FLINT's own functions are the quickest route. Above them they can be a thousand times slower.
 SMALL_BETA, SMALL_WHOLE_BETA, SMALL_GAMMA = arb(400), arb(105), arb(64)
-MODERATE = 2000  # below this shape they still beat the series on an upper tail of Gamma
+MODERATE = arb(2000)  # below this FLINT still wins on Gamma's upper side, and the series near Beta's mean
 ONE = arb(1)
 MAX_TERMS = 2_000_000
 
@@ -48,20 +48,24 @@ class Pearson:
         x, y = point
         drift = self.a * y - self.b * x
         below = drift > 0
-        for route in _SMALL_ROUTES if self.small else _LARGE_ROUTES:
-            if (mass := route(self, x, y, below, goal)) is not None:
+        if self.small:
+            if (mass := self._by_flint(x, y, below)).rel_accuracy_bits() >= goal - 4:
                 return Tail(below, mass)
+        elif (self.pull if self.bend else self.a) < MODERATE:
+            central = drift * drift < 9 * x * y * self.pull  # so that neither side is small
+            if self.bend and central:
+                return self._by_series(x, y, goal)
+            if not self.bend and (central or not below):
+                return Tail(False, self._by_flint(x, y, False))
+        for route in (self._by_fraction, self._by_detour):
+            if (found := route(x, y, below, goal)) is not None:
+                return Tail(below, found)
         return self._by_series(x, y, goal)
 
-    def _by_flint(self, x: arb, y: arb, below: bool, goal: int) -> arb | None:
-        """FLINT's own functions, where they are quick and turn out accurate."""
-        if not (self.small or (not self.bend and self.a < MODERATE and x > 1.25 * self.a)):
-            return None
+    def _by_flint(self, x: arb, y: arb, below: bool) -> arb:
         if self.bend:
-            mass = x.beta_lower(self.a, self.b, 1) if below else y.beta_lower(self.b, self.a, 1)
-        else:
-            mass = x.gamma_lower(self.a, 1) if below else x.gamma_upper(self.a, 1)
-        return mass if mass.rel_accuracy_bits() >= goal - 4 else None
+            return x.beta_lower(self.a, self.b, 1) if below else y.beta_lower(self.b, self.a, 1)
+        return x.gamma_lower(self.a, 1) if below else x.gamma_upper(self.a, 1)
 
     def _by_fraction(self, x: arb, y: arb, below: bool, goal: int) -> arb | None:
         """The tail is front/(d + R_1), where R_k = m_k/(d + k e + R_(k+1)), if that converges quickly.
@@ -142,24 +146,18 @@ class Pearson:
     def _by_series(self, x: arb, y: arb, goal: int) -> Tail:
         """The mass below is front/a times the sum of t_k, where t_0 = 1, t_(k+1)/t_k = x (pull + bend k)/(a + 1 + k).
 
-        That ratio is monotone in k and tends to bend*x, so a geometric series bounds the remainder.
+        Given the number of terms, FLINT adds them and bounds the rest by a geometric series, with no slow detours.
         """
         below = not (self.bend and y.mid() < x.mid())
         near, a = (x, self.a) if below else (y, self.b)
-        top, step, bottom = near * self.pull, near * self.bend, a + 1
-        term, total, tolerance = arb(1), arb(1), arb(2) ** -(goal + 4)
-        for _ in range(MAX_TERMS // 8):
-            for _ in range(8):
-                term *= top / bottom
-                top, bottom, total = top + step, bottom + 1, total + term
-            q = (top / bottom).max(step)
-            if q < 1 and (rest := term * q / (1 - q)) < tolerance * total:
-                return Tail(below, self._front(x, y) / a * (total + arb(0, rest.upper())))
-        return Tail(below, arb.nan())
-
-
-_SMALL_ROUTES = (Pearson._by_flint, Pearson._by_fraction)
-_LARGE_ROUTES = (Pearson._by_fraction, Pearson._by_detour, Pearson._by_flint)
+        bottom = a + 1
+        length = _length(float(near * self.pull / bottom), float(near) * self.bend, float(1 / bottom), goal)
+        if length and not self.bend:  # FLINT bounds the ratio by 2x/k
+            length = max(length, math.ceil(3 * float(x)))
+        if not 0 < length < MAX_TERMS:
+            return Tail(below, arb.nan())
+        total = acb(near).hypgeom([self.pull, 1] if self.bend else [1], [bottom], False, length).real
+        return Tail(below, self._front(x, y) / a * total)
 
 
 def _depth(e: float, first: float, bend: float, goal: int) -> int:
@@ -175,5 +173,18 @@ def _depth(e: float, first: float, bend: float, goal: int) -> int:
         gain = math.log((1 + math.sqrt(1 + 4 * m)) ** 2 / (4 * m)) if m < 1e9 else 0
         if gain * stride >= wanted:
             return k + math.ceil(wanted / gain) + 1
+        wanted, k = wanted - gain * stride, k + stride
+    return 0
+
+
+def _length(first: float, last: float, pace: float, goal: int) -> int:
+    """How many terms reach the goal, where their ratio is (first + last pace k)/(1 + pace k); 0 if too many."""
+    wanted, k = (goal + 14) * math.log(2), 0
+    while k < MAX_TERMS:
+        stride = 8 + k // 2
+        progress = pace * (k + stride / 2)
+        gain = -math.log((first + last * progress) / (1 + progress) + 1e-300)
+        if gain * stride >= wanted:
+            return k + math.ceil(wanted / gain) + stride // 4
         wanted, k = wanted - gain * stride, k + stride
     return 0
