@@ -18,7 +18,6 @@ from symcons.notation.forms import (
     ranged,
     rebound,
     replace,
-    sides,
     stem,
 )
 
@@ -129,7 +128,7 @@ def variants(relation: Relation, equations: Sequence[Equation]) -> Iterator[tupl
 
 def _was_used(equation: Equation, relation: Relation) -> bool:
     """Whether the step may have used the equation. An author who puts in a number leaves the symbol behind."""
-    return bool(symbols(equation.right)) or not all(equation.left in subterms(side) for side in sides(relation))
+    return bool(symbols(equation.right)) or equation.left not in subterms(relation.right)
 
 
 def customary(relation: Relation) -> list[Equation]:

@@ -53,6 +53,8 @@ def _miswritten(unknowns: list[Term], term: Term) -> Iterator[Term]:
     if isinstance(term, Num | Var) or term in unknowns:
         yield from (term + count for count in (1, -1, 2, -2))
         yield from (changed for other in unknowns for changed in (other, term * other))
+    if getattr(term, "head", "") == "+":
+        yield from (changed for other in unknowns for changed in (term + other, term - other))
     if len(names := sorted(free_variables(term))) <= MOST_SWAPPED:
         yield from (replace(term, {x: Var(y), y: Var(x)}) for x, y in combinations(names, 2))
     match term:

@@ -112,6 +112,10 @@ def test_earlier_equations_serve_as_definitions_and_are_cited(steps):
     assert (use.status, use.conditions) == ("conditional", ("q = 1 - p (line 1)",))
 
 
+def test_the_value_in_an_earlier_case_does_not_explain_an_equation_to_solve(statuses):
+    assert statuses(r"\[ a = 1 \] \[ 0 = (a - 1) x \] \[ a x = x \]") == "assumed unknown conditional"
+
+
 def test_an_unknown_step_comes_with_the_directive_that_would_settle_it(steps):
     (step,) = steps(r"$$ 2 K(p) = p $$", "note.md")
     assert (step.status, step.suggestion) == ("unknown", "<!-- symcons: let K(p) = ... -->")

@@ -1,7 +1,6 @@
 import pytest
 import sympy
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from symcons import InputError, from_latex
 from symcons.notation.reading import as_term
