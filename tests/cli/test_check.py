@@ -9,7 +9,7 @@ PAPER = r"""% symcons: assume x > 0
   (x+1)^2 &= x^2 + 2x + 1 \\
           &= x^2 + 3x
 \end{align}
-\[ x \propto y \]
+\[ x \asymp y \]
 """
 
 
@@ -27,7 +27,7 @@ def test_the_report_reads_like_a_linter(cli, paper):
         "              &= x^2 + 3x",
         "               ^",
         "    read as: x^2 + 2*x + 1 = x^2 + 3*x",
-        r"paper.tex:6:6: unread: the relation \propto is not checked",
+        r"paper.tex:6:6: unread: the relation \asymp is not checked",
         "3 steps in 1 file: 1 proved, 1 refuted, 1 unread. Not decided: 1 (33%).",
     ]
 
@@ -41,7 +41,7 @@ def test_json_and_github_formats(cli, paper):
 
 
 def test_undecided_steps_fail_only_a_strict_run(cli, paper):
-    paper.write_text(r"\[ x \propto y \]")
+    paper.write_text(r"\[ x \asymp y \]")
     assert [cli("check", paper, *options).returncode for options in ([], ["--strict"])] == [0, 3]
 
 
