@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from proofs_check.factoring import factor
 from proofs_check.polynomials import NOUGHT, Poly, variable
-from proofs_check.regions import Fact, Goal, power_signs
+from proofs_check.regions import Fact, Goal, Region, power_signs
 from proofs_check.signs import (
+    ANY,
     NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
@@ -14,6 +15,7 @@ from proofs_check.signs import (
     OPS,
     POSITIVE,
     ZERO,
+    Signs,
     flipped,
     sign_of,
     times,
@@ -54,31 +56,48 @@ def products(goal: Goal) -> Iterator[Move]:
     for poly, signs in related_facts(goal):
         bases = [base for base, _ in factor(poly)[1] if base.names]
         weak = [base for base in bases if not region.shows(base, NONZERO)]
-        open_ones = [base for base in bases if region.signs(base) & NONZERO == NONZERO]
+        open_ones = [base for base in weak if region.signs(base) == ANY]
         if signs == ZERO and len(weak) > 1:
             yield split(weak[0], region, (ZERO, NONZERO), cost=1)
-        elif signs in (POSITIVE, NONNEGATIVE) and open_ones and len(bases) > 1 and size(poly) <= 8:
-            if len(open_ones) > 1:
-                yield split(open_ones[0], region, THREE_WAYS, cost=1, free=True)
-            elif set(weak) <= set(open_ones):
+        elif signs in (POSITIVE, NONNEGATIVE) and len(bases) > 1 and all(map(_is_linear, bases)):
+            if len(weak) <= 1 and _tells_more(Fact(poly, signs), region):
                 yield split(poly, region, (signs,), final=True)  # assumed afresh, with what it now implies
+            elif open_ones and (sign := likely_sign(open_ones[0], region)):
+                yield split(open_ones[0], region, (sign | ZERO, flipped(sign)), free=True)
+            elif len(open_ones) > 1:
+                yield split(open_ones[0], region, _telling_cases(open_ones[0], open_ones[1], region), cost=1, free=True)
 
 
-def _without_bars(fact: Fact) -> list[Fact]:
+def _tells_more(fact: Fact, region: Region) -> bool:
+    return region.assuming(*fact).facts != region.facts
+
+
+def _is_linear(poly: Poly) -> bool:
+    return len(poly.terms) <= 4 and all(len(monomial) <= 1 for monomial in poly.terms)
+
+
+def _telling_cases(first: Poly, second: Poly, region: Region) -> tuple[Signs, ...]:
+    """Zero needs no case of its own if it can join one that settles the other factor, as for u - v and u + v."""
+    for signs in (NONNEGATIVE, NONPOSITIVE):
+        if region.assuming(first, signs).signs(second) != ANY:
+            return signs, ANY ^ signs
+    return THREE_WAYS
+
+
+def _without_bars(fact: Fact, region: Region) -> list[Fact]:
     """|u| <= v says just that u <= v and -u <= v."""
-    for atom in fact.poly.atoms:
+    for atom in (atom for atom in fact.poly.atoms if atom.head == "Abs" and fact.signs in (POSITIVE, NONNEGATIVE)):
         weight, rest = fact.poly.linear_in(atom)
-        is_upper = weight.is_rational and weight.offset < 0 and fact.signs in (POSITIVE, NONNEGATIVE)
-        if atom.head == "Abs" and is_upper and not rest.unsettled and not atom.args[0].unsettled:
+        if not any(part.unsettled for part in (weight, rest, atom.args[0])) and region.shows(weight, NEGATIVE):
             return [Fact(rest + weight * atom.args[0] * sign, fact.signs) for sign in (1, -1)]
     return []
 
 
 def unsettled(goal: Goal) -> Iterator[Move]:
     """Cases that remove an absolute value or a power of a base that may vanish, innermost first."""
-    halves = {fact: _without_bars(fact) for fact in related_facts(goal) if fact.poly.unsettled}
+    halves = {fact: _without_bars(fact, goal.region) for fact in related_facts(goal) if fact.poly.unsettled}
     for half in (half for pair in halves.values() for half in pair):
-        if goal.region.assuming(*half).facts != goal.region.facts:
+        if _tells_more(half, goal.region):
             yield have(*half, final=True)
     for poly in (goal.poly, *(fact.poly for fact, pair in halves.items() if not pair)):
         for atom, _ in poly.powers if poly.unsettled else ():

@@ -75,10 +75,11 @@ def anchored(name: str, cost: int, goal: Goal) -> Iterator[Move]:
         for point in edges(goal, name, side) if not seen & flipped(side) else ():
             tried.append(point)
             yield from _from_anchor(name, point, cost, goal, side)
-    for point in dict.fromkeys([*roots(slope, name, goal.region), *guesses(goal, name)]):
+    stationary = roots(slope, name, goal.region)
+    for point in dict.fromkeys([*stationary, *guesses(goal, name)]):
         if point not in tried and size(point) < 40 and not point.unsettled and rises_from(goal, name, slope, point):
             yield from _from_inside(goal, name, point, cost)
-            yield from _clipped(goal, name, point, cost)
+            yield from _clipped(goal, name, point, cost) if point in stationary else ()
     if seen == NONZERO:
         yield from _between_ends(goal, name, slope, cost)
         yield from _at_peaks(goal, name, slope, cost) if len(goal.poly.names) > 1 else ()

@@ -34,6 +34,7 @@ def edges(goal: Goal, name: str, side: Signs) -> list[Poly | None]:
     """The limits below the variable (for a positive side) or above it. None is infinity."""
     scope, x = Scope(goal.region), variable(name)
     limits = [(fact, slope) for fact, slope, direction in goal.region.limits_on(name) if direction == side]
+    limits = [(fact, slope) for fact, slope in limits if not fact.poly.unsettled] or limits
     points = [cancelled((x * slope - fact.poly) * scope.root(slope, -1)) for fact, slope in limits]
     tightest = sorted(points, key=lambda point: -sum(goal.region.shows(point - p, side | ZERO) for p in points))
     return [*dict.fromkeys(tightest)] or [None]
@@ -44,14 +45,8 @@ def guesses(goal: Goal, name: str) -> list[Poly]:
     others = [variable(other) for other in sorted(goal.poly.names - {name})]
     brackets = [a.args[0] for a in goal.poly.atoms if a.head == "group" and name not in a.names and a.names][:2]
     multiples = [bracket * k for bracket in brackets for k in (1, -1, 2, -2)]
-    return [
-        NOUGHT,
-        ONE,
-        *others,
-        constant(fmpq(1, 2)),
-        *(c - other for other in others for c in (NOUGHT, ONE)),
-        *multiples,
-    ]
+    reflections = [centre - other for other in others for centre in (NOUGHT, ONE)]
+    return [NOUGHT, ONE, *others, constant(fmpq(1, 2)), *reflections, *multiples]
 
 
 @lru_cache(maxsize=100)

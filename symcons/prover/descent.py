@@ -1,5 +1,7 @@
 """Newton's method at high precision, for claims that fail by very little near a minimum."""
 
+from collections.abc import Iterator
+
 from flint import arb, arb_mat
 
 from proofs_check.balls import precision
@@ -25,7 +27,9 @@ def descend(goal: Goal, start: dict[str, float]) -> dict[str, Poly] | None:
         for _ in range(ROUNDS):
             before = height
             for group in groups:
-                at, height = _downhill(goal, at, height, group)
+                steps = (dict(zip(group, step)) for step in _directions(goal, at, height, group))
+                reached = [_downhill(goal, at, height, step) for step in steps]
+                at, height = min(reached, key=lambda end: end[1], default=(at, height))
                 if height < 0:
                     return {name: constant(midpoint(value)) for name, value in at.items()}
             if not before - height > before * 1e-3 or height < 1e-120:
@@ -43,8 +47,8 @@ def _height(goal: Goal, at: Vector, inside: bool = True) -> arb | None:
     return height if height.is_finite() and all(abs(x) < 1e300 for x in at.values()) else None
 
 
-def _newton_step(goal: Goal, at: Vector, height: arb, names: list[str]) -> list[arb] | None:
-    """By finite differences. Where the curvature is of no use, a step along the gradient."""
+def _directions(goal: Goal, at: Vector, height: arb, names: list[str]) -> Iterator[list[arb]]:
+    """Newton's step to a minimum, or else one along the gradient; and his step to a zero, which finds a corner."""
     steps = {name: (abs(at[name]) + 1e-30).mid() * arb(2) ** -150 for name in names}
 
     def moved(*changed: str) -> arb:
@@ -56,21 +60,23 @@ def _newton_step(goal: Goal, at: Vector, height: arb, names: list[str]) -> list[
     gradient = [((first[name] - height) / steps[name]).mid() for name in names]
     rows = [[((moved(a, b) - first[a] - first[b] + height) / steps[a] / steps[b]).mid() for b in names] for a in names]
     if not all(entry.is_finite() for entry in [*gradient, *sum(rows, [])]):
-        return None
+        return
     step = arb_mat(rows).solve(arb_mat([[-g] for g in gradient]), nonstop=True).entries()
     if all(s.is_finite() for s in step) and sum(s * g for s, g in zip(step, gradient)) < 0:
-        return step
-    return [-g.sgn() * (abs(at[name]) + 0.1) / 2 for name, g in zip(names, gradient)]
+        yield step
+    else:
+        yield [-g.sgn() * (abs(at[name]) + 0.1) / 2 for name, g in zip(names, gradient)]
+    if goal.poly.unsettled and (steepness := sum(g * g for g in gradient)) > 0:
+        yield [-g * height * (1 + arb(2) ** -100) / steepness for g in gradient]
 
 
-def _downhill(goal: Goal, at: Vector, height: arb, names: list[str]) -> tuple[Vector, arb]:
-    """Along Newton's direction: longer steps while they help, or else shorter ones until one does."""
-    step = _newton_step(goal, at, height, names)
+def _downhill(goal: Goal, at: Vector, height: arb, step: Vector) -> tuple[Vector, arb]:
+    """Longer steps while they help, or else shorter ones until one does."""
     best = at, height
-    for scales in ((1, 2, 4, 16, 256, 2**16), (1 / 2, 1 / 4, 1 / 16, 2**-6, 2**-10)) if step else ():
+    for scales in ((1, 2, 4, 16, 256, 2**16), (1 / 2, 1 / 4, 1 / 16, 2**-6, 2**-10)):
         for scale in scales:
-            trial = at | {name: (at[name] + s * scale).mid() for name, s in zip(names, step or ())}
-            trial |= {name: (trial[name] + 0.5).floor().mid() for name in names if name in goal.region.integers}
+            trial = at | {name: (at[name] + change * scale).mid() for name, change in step.items()}
+            trial |= {name: (trial[name] + 0.5).floor().mid() for name in step if name in goal.region.integers}
             value = _height(goal, trial)
             if value is not None and value < best[1]:
                 best = trial, value

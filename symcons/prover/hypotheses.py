@@ -21,8 +21,13 @@ from symcons.prover.writing import written
 
 def _ties(goal: Goal) -> list[Fact]:
     """The related facts that say more than a bound on one variable."""
-    facts = [fact for fact in related_facts(goal) if fact.signs != NONZERO]
+    facts = [fact for fact in related_facts(goal) if fact.signs != NONZERO and not _has_bars(fact.poly)]
     return [fact for fact in facts if not (atom := fact.poly.core[1].atom) or atom.head != "var"]
+
+
+def _has_bars(poly: Poly) -> bool:
+    """Such a fact has been restated without them by now."""
+    return any(atom.head == "Abs" for atom in poly.atoms)
 
 
 def _is_needed(fact: Fact, goal: Goal) -> bool:
@@ -45,14 +50,11 @@ def cancellations(goal: Goal) -> Iterator[Move]:
             left = cancelled(rest - ratio * others)
             if looks_false(Goal(goal.region, left, goal.signs)):
                 continue
-            cost = 0
-            weight = [Fact(ratio, NONNEGATIVE)] if fact.signs != ZERO else [Fact(top, ANY), Fact(bottom, ANY)]
-            if fact.signs == ZERO:
-                weight = [Fact(ratio, goal.region.signs(ratio))] if goal.region.signs(ratio) != ANY else []
+            weight = goal.region.signs(ratio) if fact.signs == ZERO else NONNEGATIVE
             if goal.signs == fact.signs == POSITIVE and goal.region.shows(ratio, POSITIVE):
-                yield combine([Fact(ratio, POSITIVE), fact], [Fact(left, NONNEGATIVE)], cost=cost)
-            elif weight:
-                yield combine([*weight, fact], [Fact(left, goal.signs)], cost=cost)
+                yield combine([Fact(ratio, POSITIVE), fact], [Fact(left, NONNEGATIVE)])
+            elif weight != ANY:
+                yield combine([Fact(ratio, weight), fact], [Fact(left, goal.signs)])
 
 
 def multipliers(goal: Goal) -> Iterator[Move]:

@@ -10,15 +10,7 @@ from proofs_check.budget import InvalidCertificate, OutOfWork
 from proofs_check.factoring import factor
 from proofs_check.polynomials import Poly
 from proofs_check.regions import Fact, Goal, Region
-from proofs_check.signs import (
-    IMPOSSIBLE,
-    NEGATIVE,
-    NONZERO,
-    OPS,
-    POSITIVE,
-    ZERO,
-    Signs,
-)
+from proofs_check.signs import IMPOSSIBLE, NEGATIVE, NONZERO, OPS, POSITIVE, ZERO, Signs
 from symcons.prover.samples import seen_signs
 from symcons.prover.writing import compared, written
 

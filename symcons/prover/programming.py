@@ -80,10 +80,8 @@ def _combined(goal: Goal, columns: Columns) -> Iterator[Move]:
     strict = not goal.signs & ZERO
     target, *polys = _cleared([goal.poly, *columns])
     usable = _usable(target, polys)
-    rows = {
-        m: row
-        for row, m in enumerate(dict.fromkeys(m for p in (target, *map(polys.__getitem__, usable)) for m in p.terms))
-    }
+    monomials = dict.fromkeys(m for poly in (target, *(polys[i] for i in usable)) for m in poly.terms)
+    rows = {monomial: row for row, monomial in enumerate(monomials)}
     if len(rows) > MAX_ROWS:
         return
     products = list(columns.values())
@@ -131,7 +129,7 @@ def _is_strict(factors: list[Fact]) -> bool:
 
 
 def _squares(goal: Goal) -> list[Fact]:
-    """Of differences and sums of the roots of the goal's monomials, and of its variables."""
+    """Of differences and sums of the roots or halves of the goal's monomials, and of its variables."""
     bases: dict[Monomial, None] = {(): None} | {((atom, 1),): None for atom in goal.poly.atoms if atom.names}
     for monomial in goal.poly.terms:
         if all(exponent % 2 == 0 for _, exponent in monomial):

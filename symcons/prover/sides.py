@@ -7,13 +7,7 @@ from fractions import Fraction
 from proofs_check.factoring import factor
 from proofs_check.polynomials import Atom, Monomial, Poly, single
 from proofs_check.regions import Fact, Goal
-from proofs_check.signs import (
-    NEGATIVE,
-    NONNEGATIVE,
-    NONPOSITIVE,
-    POSITIVE,
-    ZERO,
-)
+from proofs_check.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO
 from symcons.prover.moves import THREE_WAYS, Move, combine, likely_sign, size, split
 from symcons.prover.writing import written
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from proofs_check.replay import FORMAT
 from proofs_check.syntax import ReadError, read_hypotheses, read_relations, read_term
-from proofs_check.terms import App, Relation, Term, Var, subterms, variables
+from proofs_check.terms import App, Num, Relation, Term, Var, subterms, variables
 from symcons.errors import InputError
 from symcons.notation.reading import as_list, as_relations, is_sympy
 from symcons.notation.text import show
@@ -18,8 +18,7 @@ ASSUMPTIONS = [
     ("is_nonpositive", "<="),
     ("is_nonzero", "!="),
 ]
-
-
+ALGEBRAIC = ("+", "*", "/", "neg", "sqrt", "Abs", "Min", "Max")
 SPECIAL = ("is_even", "is_odd", "is_prime", "is_composite", "is_irrational", "is_noninteger")
 
 
@@ -113,11 +112,16 @@ def _chain(links: list[Relation]) -> str:
     return show(links[0]) + "".join(f" {link.op} {show(link.right)}" for link in links[1:])
 
 
+def _is_algebraic(term: App) -> bool:
+    return isinstance(term.args[1], Num) if term.head == "**" else term.head in ALGEBRAIC
+
+
 def _refuse_stray_e(claim: list[Relation], given: list[Relation], integers: set[str]) -> None:
-    """`e` is a variable, so `e^x >= 1 + x` or `log(e) == 1` would be refuted: that is never what its author meant."""
+    """`e` is a variable, so `e^x >= 1 + x` or `(1 + 1/n)^n < e` would be refuted, which its author never meant."""
     calls = [term for side in sides(claim + given) for term in subterms(side) if isinstance(term, App)]
     is_base = any(term.head == "**" and term.args[0] == Var("e") for term in calls)
     is_positive = any(term.head in ("log", "sqrt", "/") and "e" in variables(term.args[-1]) for term in calls)
+    is_analytic = "e" in variables(*sides(claim)) and not all(map(_is_algebraic, calls))
     is_declared = "e" in integers or Var("e") in sides(given)
-    if not is_declared and (is_base or (is_positive and "e" not in variables(*sides(given)))):
+    if not is_declared and (is_base or ((is_positive or is_analytic) and "e" not in variables(*sides(given)))):
         raise InputError("'e' is read as a variable: write exp(x) or E for Euler's number, or give a bound on e")

@@ -80,6 +80,9 @@ def whole_steps(goal: Goal) -> Iterator[Move]:
 
 def _may_merge(poly: Poly, name: str, value: Poly) -> bool:
     """A quick test: an atom that holds the variable holds the other too, unless it is one that the change splits."""
+    slope, rest = poly.linear_in(variable(name).atoms[0])
+    if slope.is_rational and name not in rest.names and len(value.terms) > 1:
+        return False  # where the goal is linear, the change would only burden the hypotheses
     splitting = ("var", "exp", "log") if len(value.terms) == 1 else ("var", "exp")
     return all(name not in atom.names or value.names <= atom.names or atom.head in splitting for atom in poly.atoms)
 

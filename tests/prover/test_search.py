@@ -85,6 +85,10 @@ def test_numbers_beyond_floats():
     assert sc.prove("x - E^1e400 >= 1", "x > 0", timeout=120).status == "refuted"
 
 
+def test_e_is_a_variable_in_algebra():
+    assert sc.prove("Abs(d + e) <= Abs(d) + Abs(e)", timeout=120).status == "proved"
+
+
 def test_refute_never_proves():
     assert sc.refute("x^2 >= 0").status == "unknown"
     assert sc.refute("0 > 1", ["t == exp(-n)", "0 < u < t", "n > 1000"], ["n"], timeout=120).status == "refuted"
@@ -117,6 +121,7 @@ def test_sympy_input_keeps_its_assumptions():
     [
         (["e^x >= 1 + x"], "exp"),
         (["log(e) == 1"], "Euler"),
+        (["(1 + 1/n)^n < e", ["n >= 1"]], "Euler"),
         (["2x > 0"], "product needs"),
         (["x + 1"], "relation"),
         (["x < oo"], "infinity"),
