@@ -121,6 +121,9 @@ class Analysis(Result):
     def _constructed_tests(self) -> list[ExponentialTest]: ...
 
     @abstractmethod
+    def _coverage(self, level: Fraction) -> dict[str, arb]: ...
+
+    @abstractmethod
     def _prior_mass(self, level: arb) -> arb: ...
 
     @property
@@ -180,8 +183,7 @@ class Analysis(Result):
 
         Each is an `Enclosure`, or with several parameters a dictionary of them by name.
         """
-        found = [{name: enclosed(point.ball) for name, point in place.items()} for place in self.places]
-        return [place if len(self.model.symbols) > 1 else next(iter(place.values())) for place in found]
+        return [self._by_name({name: point.ball for name, point in place.items()}) for place in self.places]
 
     @property
     def rate(self) -> Enclosure:
@@ -222,6 +224,21 @@ class Analysis(Result):
             return []
         tests = (attempt(self._constructed_tests) or []) + ([self.own_test] if self.own_test else [])
         return sorted(tests, key=lambda test: -test.c)
+
+    @in_balls
+    def coverage(self, level: Any = "0.95") -> Any:
+        """The limit of the chance that a central credible interval of this level holds the projection.
+
+        It is an `Enclosure`, or with several parameters a dictionary of them by name.
+        """
+        if not 0 < (nominal := as_rational(level, "level")) < 1:
+            raise InputError(f"level must be between 0 and 1, not {level}")
+        self._require_concentration()
+        return self._by_name(self._coverage(nominal))
+
+    def _by_name(self, values: Mapping[str, arb]) -> Any:
+        found = {name: enclosed(value) for name, value in values.items()}
+        return found if len(self.model.symbols) > 1 else next(iter(found.values()))
 
     @cached_property
     def divergence(self) -> Formula:

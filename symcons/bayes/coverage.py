@@ -1,42 +1,56 @@
 """How often credible intervals cover the projection, in the limit."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
 import sympy
-from flint import arb
+from flint import arb, arb_mat
 
 from proofs_check.balls import ball
 from symcons.bayes.projection.domain import support
-from symcons.bayes.projection.landscape import Landscape
+from symcons.bayes.projection.likelihood import Likelihood
 from symcons.bayes.projection.points import Point
 from symcons.bayes.projection.ranges import bounds
 from symcons.bayes.projection.support import components
-from symcons.distributions.laws import Scalar
+from symcons.bayes.projection.truth import Truth
+from symcons.distributions.laws import Distribution, Scalar
 from symcons.errors import Undecided
 from symcons.notation.symbolic import to_sympy
 
 
-def limiting_coverage(landscape: Landscape, level: Fraction) -> arb:
-    """The posterior's variance is 1/(n J) and the estimate's is V/(n J^2), so the coverage is 2 Phi(z sqrt(J/V)) - 1.
+def limiting_coverage(
+    likelihood: Likelihood,
+    truth: Truth,
+    priors: Mapping[str, Distribution],
+    places: list[dict[str, Point]],
+    level: Fraction,
+) -> dict[str, arb]:
+    """For each parameter, 2 Phi(z sqrt(ratio)) - 1, with the ratio of its posterior variance to that of its estimate.
 
-    J is the truth's mean curvature of minus the log-density, and V its mean squared score (Kleijn and van der Vaart).
+    Their covariance matrices are J^-1/n and J^-1 V J^-1/n. J is the truth's mean curvature of minus the log-density,
+    and V its mean squared score (Kleijn and van der Vaart).
     """
-    likelihood, (point, *others) = landscape.likelihood, landscape.points
-    if others or likelihood.moves or not _prior_is_smooth(landscape, point):
+    place, *others = places
+    if others or likelihood.moves or not all(_prior_is_smooth(priors[name], point) for name, point in place.items()):
         raise Undecided(
             "a normal limit needs a fixed sample space, and one projection where the prior's density is positive"
         )
-    score = likelihood.log_density.diff(likelihood.parameter)
-    curvature, spread = -_mean(landscape, score.diff(likelihood.parameter), point), _mean(landscape, score**2, point)
-    if not (curvature > 0 and spread > 0 and (curvature / spread).is_finite()):
+    at = {likelihood.symbols[name]: point for name, point in place.items()}
+    scores = [likelihood.log_density.diff(symbol) for symbol in at]
+    curvature = arb_mat([[-_mean(truth, score.diff(symbol), likelihood.x, at) for symbol in at] for score in scores])
+    spread = arb_mat([[_mean(truth, score * other, likelihood.x, at) for other in scores] for score in scores])
+    posterior = curvature.inv(nonstop=True)
+    estimate = posterior * spread * posterior
+    ratios = {name: posterior[i, i] / estimate[i, i] for i, name in enumerate(place)}
+    if not (curvature.det() > 0 and all(ratio > 0 and ratio.is_finite() for ratio in ratios.values())):
         raise Undecided("the score's variance and the curvature at the projection were not shown positive and finite")
-    return (ball(level).erfinv() * (curvature / spread).sqrt()).erf()
+    return {name: (ball(level).erfinv() * ratio.sqrt()).erf() for name, ratio in ratios.items()}
 
 
-def _prior_is_smooth(landscape: Landscape, point: Point) -> bool:
+def _prior_is_smooth(prior: Distribution, point: Point) -> bool:
     positive = False
-    for _, part in components(landscape.prior):
+    for _, part in components(prior):
         for piece in (p for p in support(part) if not (point.ball < p.low.ball or point.ball > p.high.ball)):
             if not (isinstance(part, Scalar) and piece.is_interval and piece.low.ball < point.ball < piece.high.ball):
                 return False
@@ -47,17 +61,12 @@ def _prior_is_smooth(landscape: Landscape, point: Point) -> bool:
     return positive
 
 
-def _mean(landscape: Landscape, expr: Any, point: Point) -> arb:
+def _mean(truth: Truth, expr: Any, x: Any, at: Mapping[Any, Point]) -> arb:
     """At a kink of the log-density, the curvature is the jump in slope times the truth's density."""
-    likelihood, truth = landscape.likelihood, landscape.truth
-    theta, x = likelihood.parameter, likelihood.x
-    if point.exact is None:
-        return (
-            truth.rough_mean(expr, x, {theta: point.ball}, 30).ball
-            if not expr.has(sympy.sign, sympy.DiracDelta)
-            else arb.nan()
-        )
-    expr, total = expr.subs(theta, point.exact), arb(0)
+    expr = expr.subs({symbol: point.exact for symbol, point in at.items() if point.exact is not None})
+    if enclosed := {symbol: point.ball for symbol, point in at.items() if expr.has(symbol)}:
+        return arb.nan() if expr.has(sympy.sign, sympy.DiracDelta) else truth.rough_mean(expr, x, enclosed, 30).ball
+    total = arb(0)
     for spike in expr.atoms(sympy.DiracDelta):
         slope, weight = spike.args[0].diff(x), sympy.expand(expr).coeff(spike)
         if truth.discrete or len(truth.support) > 1 or slope.has(x) or weight.has(x):

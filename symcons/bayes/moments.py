@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from typing import Any
 
@@ -48,7 +48,7 @@ class Moments:
             return self.truth.mean(expr, self.x, 25).ball
 
         covariance = [[mean(a * b) - mean(a) * mean(b) for a in self.statistics] for b in self.statistics]
-        if not all(row[place] > 0 and sum(row).is_finite() for place, row in enumerate(covariance)):
+        if not all(row[place] > 0 and sum(row, arb(0)).is_finite() for place, row in enumerate(covariance)):
             raise Undecided("a statistic of the model is constant under the truth, or has no finite variance")
         matrix = sympy.Matrix([[sympy.Float(float(entry)) for entry in row] for row in covariance])
         if not matrix.det() > 1e-12 * math.prod(matrix.diagonal()):
@@ -67,10 +67,14 @@ class Moments:
         if not (full.is_finite() and full > 0):
             return
         directions = [self._whitening.inv() * sympy.Matrix(signs) for signs in product((-1, 1), repeat=count)]
+
+        def least_margin(width: Fraction) -> arb:
+            corners = (sympy.Matrix(self.means) + way * sympy.Rational(width) for way in directions)
+            return min(margin(list(corner)).lower() for corner in corners)
+
         widest = math.sqrt(2 * float(full)) / (1 + math.sqrt(count))
         for width in (rounded_down(arb(widest * 0.8**step), 2) for step in range(16)):
-            corners = [list(sympy.Matrix(self.means) + way * sympy.Rational(width)) for way in directions]
-            least = attempt(lambda corners=corners: min(margin(corner).lower() for corner in corners))  # type: ignore[misc]
+            least = attempt(partial(least_margin, width))
             if least is not None and least.is_finite() and least > 0:
                 yield width, least
 

@@ -19,8 +19,8 @@ from symcons.bayes.projection.support import Piece, hull, inside
 from symcons.bayes.sample_size.result import Goal, SampleSize
 from symcons.calculus.divergences import kl
 from symcons.distributions.laws import Distribution
-from symcons.errors import InputError, Undecided
-from symcons.notation.reading import as_rational, as_term
+from symcons.errors import Undecided
+from symcons.notation.reading import as_term
 from symcons.results.enclosure import Enclosure
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 
 class ScalarAnalysis(Analysis):
-    """An `Analysis` of one parameter, which adds rates by piece, coverage, and the posterior along a sample."""
+    """An `Analysis` of one parameter, which adds rates by piece, and the posterior along a sample."""
 
     @in_balls
     def __init__(
@@ -117,13 +117,9 @@ class ScalarAnalysis(Analysis):
             raise self._rate
         return [(piece, enclosed(self.landscape.excess([piece]))) for piece in self.landscape.support]
 
-    @in_balls
-    def coverage(self, level: Any = "0.95") -> Enclosure:
-        """The limit of the chance that a central credible interval of this level holds the projection."""
-        if not 0 < (nominal := as_rational(level, "level")) < 1:
-            raise InputError(f"level must be between 0 and 1, not {level}")
-        self._require_concentration()
-        return enclosed(limiting_coverage(self.landscape, nominal))
+    def _coverage(self, level: Fraction) -> dict[str, arb]:
+        landscape = self.landscape
+        return limiting_coverage(landscape.likelihood, landscape.truth, {self.name: self.prior}, self.places, level)
 
     @cached_property
     def _planner(self) -> "Planner":
@@ -149,7 +145,7 @@ class ScalarAnalysis(Analysis):
 
         around, likelihood = self.around, self.landscape.likelihood
         if likelihood.concavity and len(self.places) == 1:
-            return by_chords(around, goal), "a likelihood with one peak, and its values near the edges"
+            return by_chords(around, goal), "chords of the concave log-likelihood"
         statistics = len(likelihood.separated.statistics) if likelihood.separated and not likelihood.moves else 0
         # With several statistics a cover is tighter, but it may fail on an unbounded support.
         if not (statistics == 1 or (1 < statistics <= MAX_STATISTICS and not likelihood.span.range.finite)):

@@ -16,7 +16,7 @@ from symcons.notation.symbols import symbol_latex
 from symcons.plots.grid import Grid
 from symcons.plots.style import BLUE, GREEN, GREY, ORANGE, RED, label, panels, shades
 
-SECONDS = 20  # for the certified masses
+SECONDS = 5  # for the certified masses
 
 
 @in_balls
@@ -27,7 +27,7 @@ def figure(analysis: ScalarAnalysis | None, path: Path | None = None) -> Any:
     name, grid = f"${symbol_latex(path.prefixes.likelihood.parameter.name)}$", Grid(path, low, high)
     drawing, axes = panels(2 if analysis else 1, 2)
     _densities(axes[0], grid, path, name, (low, high))
-    _tail_mass(axes[1], path, analysis)
+    _tail_mass(axes[1], grid, path, analysis)
     if analysis:
         _divergence(axes[2], analysis, name, (low, high))
         _collapse(axes[3], grid, analysis, path, name, (low, high))
@@ -86,12 +86,13 @@ def _padded(window: tuple[float, float]) -> tuple[float, float]:
     return window[0] - margin, window[1] + margin
 
 
-def _tail_mass(axes: Any, path: Path, analysis: ScalarAnalysis | None) -> None:
+def _tail_mass(axes: Any, grid: Grid, path: Path, analysis: ScalarAnalysis | None) -> None:
     """Logarithms are drawn, since the masses may be too small for floats."""
-    sizes = evenly(path.n, PLOTTED_SIZES if path.prefixes.family else PLOTTED_SIZES // 5)
-    masses = path.masses_at(sizes, SECONDS)
+    sizes = evenly(path.n, PLOTTED_SIZES)
+    axes.plot(sizes, grid.log_masses_outside(sizes) / math.log(10), lw=1, color=BLUE)
+    masses = attempt(lambda: path.masses_at(sizes if path.prefixes.family else sizes[::-8][::-1], SECONDS)) or {}
     logs = {n: float(mass.ball.log()) / math.log(10) for n, mass in masses.items() if mass.ball > 0}
-    axes.plot(list(logs), list(logs.values()), "o-", ms=3.5, color=BLUE, label="certified mass")
+    axes.plot(list(logs), list(logs.values()), "o", ms=3.5, color=BLUE, label="certified mass" if logs else None)
     ends, lines = numpy.array([0, path.n]), []
     if analysis and (rate := analysis.known_rate) and rate.ball.is_finite():
         lines.append((float(rate), f"true rate, {rate.math(3).text}", ORANGE, "--"))
@@ -136,14 +137,10 @@ def _divergence(axes: Any, analysis: ScalarAnalysis, name: str, window: tuple[fl
         zorder=3,
         label="projection",
     )
-    ceiling = base + 6 * float(analysis.gap) if analysis.gap.is_finite() else math.inf
-    axes.set(
-        xlim=_padded(window),
-        ylim=(
-            None if base == 0 and True not in analysis.fits else 0,
-            min(1.05 * numpy.nanmax(values[numpy.isfinite(values)], initial=1e-3 * (low == high) + 1e-12), ceiling),
-        ),
-    )
+    highest = numpy.max(values[numpy.isfinite(values)], initial=base + 1e-3 * (low == high) + 1e-12)
+    rise = min(1.05 * (highest - base), 6 * float(analysis.gap) if analysis.gap.is_finite() else math.inf)
+    floor = None if base == 0 and True not in analysis.fits else base - rise / 4 if base > rise else 0
+    axes.set(xlim=_padded(window), ylim=(floor, base + rise))
     label(
         axes, "The divergence from the truth", name, "K" if base or True in analysis.fits else "K, less its least value"
     )
@@ -159,7 +156,8 @@ def _collapse(
         [numpy.diff(numpy.interp(bins, *_cumulative(grid, masses))) for masses in grid.posteriors(sizes)]
     )
     steps = [0.8, *numpy.sqrt(numpy.multiply(sizes[1:], sizes[:-1])), path.n]
-    axes.pcolormesh(steps, bins, (columns / columns.max(axis=1, keepdims=True)).T, cmap="Blues", rasterized=True)
+    peaks = columns.max(axis=1, keepdims=True).clip(1e-300)
+    axes.pcolormesh(steps, bins, (columns / peaks).T, cmap="Blues", rasterized=True)
     missed = [] if True in analysis.fits else analysis.landscape.true_parameters
     for points, colour, text in ((analysis.landscape.points, RED, "projection"), (missed, GREY, "truth")):
         if points:  # in the margin, where they hide nothing

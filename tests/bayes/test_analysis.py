@@ -110,6 +110,15 @@ def test_a_prior_that_misses_the_truth():
          "consistent", [0.3], binary(0.3, 0.4)),
         ("Categorical([t^2, 2*t*(1 - t), (1 - t)^2])", "Beta(1, 1)", "Categorical([0.09, 0.42, 0.49])", 0.1,
          "consistent", [0.3], 2 * binary(0.3, 0.4)),
+        ("Bernoulli(p=t^2)", "Uniform(-1, 1)", "Bernoulli(p=1/4)", 0.1, "unidentified", [-0.5, 0.5],
+         binary(0.25, 0.16)),
+        ("Mixture([t, 1 - t], [PointMass(0), Poisson(rate=3)])", "Beta(1, 1)",
+         "Mixture([1/5, 4/5], [PointMass(0), Poisson(rate=3)])", 0.1, "consistent", [0.2],
+         binary(0.8 * -math.expm1(-3), 0.7 * -math.expm1(-3))),
+        ("Mixture([t, 1 - t], [Uniform(0, 1), Uniform(0, 2)])", "Beta(1, 1)", "Uniform(0, 1.5)", 0.1, "elsewhere",
+         [1 / 3], binary(2 / 3, 37 / 60)),
+        # the divergence is infinite, but its differences are not
+        ("Laplace(t, 1)", WIDE, "Cauchy(1, 1)", 0.5, "elsewhere", [1], (math.atan(0.5) - math.log(1.25)) / math.pi),
         ("Uniform(0, t)", "Exponential(rate=1)", "Uniform(0, 1)", 0.1, "consistent", [1], math.log(1.1)),
         ("Uniform(0, 2/t)", "Uniform(1, 2)", "Uniform(0, 1)", 0.1, "consistent", [2], math.log(2 / 1.9)),
         ("Pareto(shape=3, scale=t)", POSITIVE, "Pareto(shape=3, scale=2)", 0.5, "consistent", [2], 3 * math.log(4 / 3)),
@@ -125,6 +134,22 @@ def test_projections_and_rates(model, prior, truth, eps, verdict, projections, r
     assert [float(point) for point in analysis.projections] == pytest.approx(projections, abs=1e-14)
     assert float(analysis.rate) == pytest.approx(rate, abs=1e-14)
     assert analysis.ties_are_exact
+
+
+@pytest.mark.parametrize(
+    ("model", "prior", "true", "edges", "peer"),
+    [
+        ("Density(2*({0} - x)/({0})^2, x, 0, {0})", POSITIVE, 2, [2.5], lambda t: stats.triang(0, 0, t)),
+        ("Binomial(n={}, p=0.3)", "Poisson(rate=10)", 8, [9], lambda n: stats.binom(n, 0.3)),
+        ("Density(exp(-x^2/2)*(1 + erf({}*x/sqrt(2))), x, -oo, oo)", WIDE, 1, [0.5, 1.5], stats.skewnorm),
+        ("Lomax(shape={0}, scale={0})", POSITIVE, 2, [1.5, 2.5], lambda t: stats.lomax(t, scale=t)),
+        ("StudentT(df={})", POSITIVE, 2, [1, 3], stats.t),
+    ],
+)
+def test_models_with_little_structure(model, prior, true, edges, peer):
+    analysis = sc.analyze(model.format("t"), prior, model.format(true), abs(edges[0] - true))
+    assert analysis.verdict == "consistent" and [float(point) for point in analysis.projections] == [true]
+    assert float(analysis.rate) == pytest.approx(min(divergence(peer(true), peer(t)) for t in edges), abs=1e-7)
 
 
 def test_projections_without_a_closed_form_are_found_globally():

@@ -19,6 +19,12 @@ def test_laplace_data_under_a_normal_model():
     assert float(analysis.rate) == pytest.approx(math.log(1 + 0.25 / 2) / 2, abs=1e-15)
 
 
+def test_coverage_for_each_parameter():
+    """The estimate of the sd has a variance of (kurtosis - 1)/2 times what a normal model expects."""
+    coverage = floats(sc.analyze("Normal(mean=mu, sd=sigma)", PRODUCT, "Laplace(0, 1)", 0.5).coverage())
+    assert coverage == pytest.approx({"mu": 0.95, "sigma": 2 * stats.norm.cdf(stats.norm.ppf(0.975) / 2.5**0.5) - 1})
+
+
 def test_a_conjugate_prior_for_mean_and_variance():
     prior = {"mu": "Normal(0, var=4*v)", "v": "InverseGamma(shape=2, scale=1)"}
     analysis = sc.analyze("Normal(mean=mu, var=v)", prior, "Normal(1, sd=2)", {"mu": 0.5, "v": 1})

@@ -14,7 +14,9 @@ def test_the_panels_show_the_posterior_its_tail_and_the_divergence():
     densities, tail, divergence, collapse = figure(analysis, path).axes
     places, values = densities.lines[-1].get_data()
     assert values == pytest.approx(stats.beta(101, 201).pdf(places), abs=0.05)
-    assert tail.lines[0].get_xydata()[-1] == pytest.approx([300, math.log10(path.masses[300])])
+    curve, certified = (line.get_xydata() for line in tail.lines[:2])
+    assert certified[-1] == pytest.approx([300, math.log10(path.masses[300])])
+    assert curve == pytest.approx(certified, abs=0.01)
     places, values = (np.array(side[1:-1]) for side in divergence.lines[0].get_data())
     assert values == pytest.approx(0.3 * np.log(0.3 / places) + 0.7 * np.log(0.7 / (1 - places)))
     assert collapse.lines[0].get_ydata()[0] == 0.3
@@ -27,6 +29,9 @@ def test_the_panels_show_the_posterior_its_tail_and_the_divergence():
         ("Poisson(rate=t)", "Geometric(p=0.1)", "Poisson(rate=3)"),
         ("Uniform(t - 1/2, t + 1/2)", "Normal(0, sd=1)", "Uniform(0, 1)"),
         ("Logistic(t, 1)", "Mixture([1/2, 1/2], [PointMass(0), Normal(0, sd=1)])", "Logistic(0, 1)"),
+        ("Mixture([t, 1 - t], [PointMass(0), Poisson(rate=3)])", "Beta(1, 1)", "Poisson(rate=2)"),
+        ("Mixture([t, 1 - t], [Poisson(rate=1), Poisson(rate=5)])", "Beta(1, 1)", "Poisson(rate=2)"),
+        ("ContinuousBernoulli(p=t)", "Beta(1, 1)", "Beta(2, 3)"),
     ],
 )
 def test_other_kinds_of_model_and_prior_are_drawn(model, prior, truth):

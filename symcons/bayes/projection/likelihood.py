@@ -125,13 +125,15 @@ class Likelihood:
     def _between(self, low: Any, high: Any) -> Any:
         """1 inside the range of one part of a mixture, and 0 on the rest of the sample space."""
         above = sympy.S.One if low == self.low else sympy.sign(self.x - low)
-        below = sympy.S.One if high == self.high else sympy.sign(high - self.x)
+        below = sympy.S.One if high == self.high else -sympy.sign(self.x - high)
         return (above + below) / 2
 
     def _density(self, part: Scalar | PointMass) -> Any:
         if isinstance(part, PointMass):
             return sympy.S.One
         density = to_sympy(part.density, {**self.symbols, part.variable: self.x})
+        density = density.replace(lambda e: isinstance(e, sympy.Min | sympy.Max), lambda e: e.rewrite(sympy.Abs))
+        density = density.replace(sympy.Abs, lambda z: bounds(z, self.box).weak_sign * z or sympy.Abs(z))
         plain = {sympy.Symbol(name): symbol for name, symbol in self.symbols.items()}
         if not self.spans and part is self.model:
             return density

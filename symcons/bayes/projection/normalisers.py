@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 import sympy
+from flint import ctx
 
 from proofs_check.terms import Var, subterms
 from symcons.bayes.projection.ranges import WHOLE, Range, bounds
@@ -14,7 +15,7 @@ from symcons.bayes.projection.rewriting import rewritten
 from symcons.bayes.projection.signs import probes
 from symcons.bayes.projection.support import Piece, inside
 from symcons.calculus.expectations import closed_integral, closed_sum
-from symcons.distributions.laws import Scalar
+from symcons.distributions.laws import Scalar, Typed
 from symcons.errors import InputError, Undecided
 from symcons.notation.reading import as_term
 from symcons.notation.symbolic import to_sympy
@@ -57,7 +58,7 @@ def normalising_constant(law: Scalar, spans: Mapping[str, Piece]) -> Any:
 def _total_of_even_part(law: Scalar) -> Any:
     """A skewed law may have all its parameters in its odd part, which adds nothing to the total."""
     x, low, high = sympy.Symbol(law.variable), to_sympy(law.low), to_sympy(law.high)
-    if not law.symbols or low != -high:
+    if not (isinstance(law, Typed) and law.symbols and low == -high):
         return None
     density = to_sympy(law.density)
     even = rewritten(sympy.expand_mul, (density + density.subs(x, -x)) / 2)
@@ -92,8 +93,9 @@ def _total_function(law: Scalar, kernel: Any, closed: Any, theta: Any, positive:
 
         @staticmethod
         def enclose(where: Range) -> Range:
+            bits = min(BITS, ctx.prec - 40)
             value = WHOLE if closed is None else bounds(closed, {theta: where})
-            if not where.finite or (value.finite and value.ball.rel_accuracy_bits() > BITS - 30):
+            if not where.finite or (value.finite and value.ball.rel_accuracy_bits() > 0.75 * bits):
                 return value
             try:
                 return Range.of(
@@ -103,7 +105,7 @@ def _total_function(law: Scalar, kernel: Any, closed: Any, theta: Any, positive:
                         law.low,
                         law.high,
                         {theta.name: where.ball},
-                        BITS,
+                        bits,
                         law.discrete,
                     )
                 )

@@ -112,7 +112,8 @@ def _function(expr: Any, args: list[Range], box: Box) -> Range:
         case sympy.DiracDelta if len(args) == 1:
             return Range(ZERO, ZERO if x.sign else INFINITE)
         case sympy.KroneckerDelta:
-            return Range(ZERO, ONE)
+            gap = _size(args[0].plus(Range(-x.high, -x.low)))
+            return Range(arb(int(gap.high == 0)), arb(int(gap.low == 0)))
         case sympy.sin | sympy.cos:
             return _as_ball(expr, box).meet(Range(-ONE, ONE))
         case sympy.polygamma if expr.args[0] == 0 and x.low >= 0:

@@ -8,6 +8,7 @@ import sympy
 from flint import arb
 
 from proofs_check.balls import ball
+from symcons.bayes.projection.envelope import Envelope
 from symcons.bayes.projection.likelihood import Likelihood, is_even_and_falling
 from symcons.bayes.projection.points import Point, between, fraction, is_writable, simplest, vanishes
 from symcons.bayes.projection.ranges import INFINITE, WHOLE, ZERO, Bounded, Box, Range, bounds
@@ -20,7 +21,7 @@ from symcons.bayes.projection.truth import Truth
 from symcons.errors import Undecided
 
 NARROW = 1e-12  # a wider range of parameters gets a rough bound
-FAR_OUT = 100  # from here on, a half-line of parameters is worth a finer bound
+FAR_OUT = 100  # from here on, a range of parameters is worth a finer bound
 ACCURACY = Fraction(1, 10**22)
 
 
@@ -29,6 +30,7 @@ class ClosedRisk(Objective):
 
     tolerance = Fraction(1, 10**32)
     max_boxes = 3000
+    is_relative = False
 
     def __init__(self, expr: Any, symbol: Any, constants: Box, unimodal: bool = False) -> None:
         self.expr, self.symbol, self.constants, self.unimodal = expr, symbol, constants, unimodal
@@ -43,6 +45,15 @@ class ClosedRisk(Objective):
 
     def value(self, where: Range) -> Range:
         return bounds(self.expr, self._box(where))
+
+    @cached_property
+    def _envelope(self) -> Envelope:
+        return Envelope(-self.expr, self.symbol, discrete=False)
+
+    def exceeds(self, piece: Piece, level: arb) -> bool:
+        """Far out, the terms may have to be cancelled first."""
+        far_out = piece.low.ball > FAR_OUT
+        return super().exceeds(piece, level) or bool(far_out and -self._envelope.top(self._box(piece.range)) > level)
 
     def slope(self, at: Fraction) -> Range:
         return bounds(self.first.expr, self._box(Range.of(ball(at))))

@@ -34,6 +34,8 @@ def logarithm(product: Any, box: Box) -> Any:
         elif isinstance(factor, sympy.beta):
             a, b = factor.args
             logs.append(sympy.loggamma(a) + sympy.loggamma(b) - sympy.loggamma(a + b))
+        elif isinstance(factor, sympy.Abs) and len(factor.free_symbols) == 1:
+            logs.append(sympy.log(factor.args[0] ** 2) / 2)
         elif exponent != 1 and (not exponent.is_Integer or _is_nonnegative(base, box)):
             logs.append(exponent * logarithm(base, box))
         elif exponent.is_even:
@@ -49,7 +51,8 @@ def logarithm(product: Any, box: Box) -> Any:
 
 
 def _is_nonnegative(expr: Any, box: Box) -> bool:
-    return isinstance(expr, sympy.gamma | sympy.beta | sympy.factorial | sympy.binomial) or bounds(expr, box).low >= 0
+    counting = isinstance(expr, sympy.gamma | sympy.beta | sympy.factorial | sympy.binomial)
+    return counting or (expr.is_Function and expr.is_positive) or bounds(expr, box).low >= 0
 
 
 def separate(log_density: Any, x: Any, parameters: Any) -> Separated | None:

@@ -23,9 +23,11 @@ from symcons.distributions.laws import Distribution, PointMass
 from symcons.errors import InputError, SymconsError
 from symcons.notation.reading import as_term
 from symcons.notation.symbolic import to_sympy
+from symcons.numerics.algebra import ONE
 from symcons.numerics.integrals import signed_total
 from symcons.numerics.measures import Measure, measure_of
 from symcons.numerics.programs import Within, X
+from symcons.numerics.reals import real
 from symcons.numerics.refinement import goal_bits
 
 TILT = sympy.Symbol("s", positive=True)
@@ -63,6 +65,12 @@ class Truth:
         return arb(1) if self._measure.normalised else signed_total(self._measure, goal_bits(45))
 
     def _weighted(self, expr: Any, x: Any, at: Mapping[Any, arb]) -> Measure:
+        steps = [step for step in expr.atoms(sympy.sign) if (x - step.args[0]).is_number]
+        if steps and all(piece.is_interval and not piece.spikes for piece in self.support):
+            step = min(steps, key=str)  # the integrator would not see terms cancel on one side of it
+            place = real(as_term(x - step.args[0]))
+            below, above = (self._weighted(expr.subs(step, side), x, at) for side in (-1, 1))
+            return Measure(below.times(ONE, high=place).parts + above.times(ONE, low=place).parts)
         term = as_term(expr.replace(sympy.sign, lambda z: z / sympy.Abs(z)))
         values: dict[str, Term] = {symbol.name: Within(value) for symbol, value in at.items()}
         return self._measure.times(substitute(term, {**values, x.name: X}))
@@ -116,6 +124,8 @@ class Truth:
 
     def rough_mean(self, expr: Any, x: Any, at: Mapping[Any, arb], bits: int = 8) -> Range:
         """Bounds that hold for all values of the other symbols in their balls."""
+        if self.finite:
+            return bounds(self.exact_mean(expr, x), {symbol: Range.of(value) for symbol, value in at.items()})
         try:
             return Range.of(
                 self._weighted(expr, x, at).total(bits, scale=arb(1) / 8, refinements=max(40 * bits, 320)) / self._total

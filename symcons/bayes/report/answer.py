@@ -127,7 +127,12 @@ def _projection_step(analysis: Analysis) -> list[Inline]:
     places = places_text(analysis.places)
     if True in analysis.fits:
         return prose("On the prior's support, the divergence `K` from the truth vanishes only at ", *places, ".")
-    return prose("On the prior's support, the divergence `K` from the truth is least at ", *places, ".")
+    meaning = "the divergence `K` from the truth"
+    if isinstance(analysis, ScalarAnalysis) and analysis.landscape.risk.is_relative:
+        meaning = (
+            "the divergence is infinite, so let `K` be its excess over that at a fixed parameter. This is finite, and"
+        )
+    return prose(f"On the prior's support, {meaning} is least at ", *places, ".")
 
 
 def _schwartz_step(analysis: Analysis) -> list[Inline]:
@@ -147,6 +152,6 @@ def _rate_step(analysis: Analysis, rate: Enclosure) -> list[Inline]:
             "Some observation therefore rules out all of it, almost surely."
         )
     return prose(
-        f" Since {analysis.rate_condition}, Laplace's principle applies: the limit is the least `K` outside `U`, "
+        f" Here {analysis.rate_condition}. By Laplace's principle, the limit is the least `K` outside `U`, "
         "less the least `K` of all. Both are enclosed in ball arithmetic."
     )

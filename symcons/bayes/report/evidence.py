@@ -140,7 +140,12 @@ class Evidence:
         return [Paragraph(f"The certified mass outside the neighbourhood, {data}:"), mass_table(masses)]
 
     def coverage(self) -> list[Block]:
-        if not self.scalar or self.analysis.verdict != Answer.ELSEWHERE:
+        if self.analysis.verdict != Answer.ELSEWHERE:
             return []
-        chance = self.scalar.coverage().math(5)
-        return [Paragraph("In the limit, a 95% credible interval holds the projection with probability ", chance, ".")]
+        found = self.analysis.coverage()
+        chances: list[Inline] = [found.math(5)] if self.scalar else []
+        for name, chance in () if self.scalar else found.items():
+            chances += [" and " * bool(chances), chance.math(5), " for ", symbol(name)]
+        return [
+            Paragraph("In the limit, a 95% credible interval holds the projection with probability ", *chances, ".")
+        ]

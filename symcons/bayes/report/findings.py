@@ -46,8 +46,12 @@ class Findings(Result):
         return blocks
 
     def _sample_sizes(self) -> list[Block]:
+        """One that holds at all n at once needs no repeating for each n."""
+        at_once = {s.n for s in self.sizes if isinstance(s, SampleSize) and s.goal.simultaneous}
         each = (
-            s.blocks() if isinstance(s, SampleSize) else [Paragraph(f"{s}.", lead="Undecided:")] for s in self.sizes
+            s.blocks() if isinstance(s, SampleSize) else [Paragraph(f"{s}.", lead="Undecided:")]
+            for s in self.sizes
+            if not isinstance(s, SampleSize) or s.exact or s.goal.simultaneous or s.n not in at_once
         )
         return [block for blocks in each for block in blocks]
 
@@ -69,10 +73,11 @@ class Findings(Result):
     def _parts(self) -> dict[str, Callable[[], Any]]:
         analysis, evidence = self.analysis, Evidence(self.analysis)
         parts: dict[str, Callable[[], Any]] = {
-            "projections": lambda: list(map(_projection_json, analysis.projections)),
+            "projections": lambda: list(map(_by_name_json, analysis.projections)),
             "ties_are_exact": lambda: analysis.ties_are_exact,
             "rate": lambda: analysis.rate.to_json(),
             "divergence": lambda: math(analysis.divergence.expr).text,
+            "coverage": lambda: {"level": "0.95"} | _by_name_json(analysis.coverage()),
             "kl_support": lambda: analysis.kl_support,
             "prior_mass": lambda: (
                 {"level": decimal(evidence.level).text} | analysis.prior_mass(evidence.level).to_json()
@@ -83,7 +88,6 @@ class Findings(Result):
             parts |= {
                 "least_divergence": lambda: scalar.least_divergence.to_json(),
                 "pieces": lambda: [{"piece": p.math().text, "rate": rate.to_json()} for p, rate in scalar.piece_rates],
-                "coverage": lambda: {"level": "0.95"} | scalar.coverage().to_json(),
                 "tail_masses": lambda: (
                     evidence.masses and {"data": evidence.masses[0], "masses": masses_json(evidence.masses[1])}
                 ),
@@ -91,5 +95,5 @@ class Findings(Result):
         return parts
 
 
-def _projection_json(found: Any) -> Any:
+def _by_name_json(found: Any) -> Any:
     return {name: value.to_json() for name, value in found.items()} if isinstance(found, dict) else found.to_json()

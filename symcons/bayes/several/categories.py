@@ -97,6 +97,10 @@ class CategoricalAnalysis(Analysis):
             tests.append(ExponentialTest(name, constant, min(part.c for part in parts), rule, parts[0].inequality))
         return tests
 
+    def _coverage(self, level: Fraction) -> dict[str, arb]:
+        labels = [label for label in self.labels if label in self.eps]
+        return {label: margin._coverage(level)["p"] for label, margin in zip(labels, self.margins)}
+
     def _prior_mass(self, level: arb) -> arb:
         """K < level on the small simplex where each probability is above exp(-level) times the true one."""
         shrunk, alpha = (-level).exp(), [enclose(entry, {}) for entry in self.alpha]

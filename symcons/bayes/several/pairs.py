@@ -12,6 +12,7 @@ from flint import arb
 from proofs_check.terms import Num, Var
 from symcons.bayes.attempts import in_balls
 from symcons.bayes.base import Analysis
+from symcons.bayes.coverage import limiting_coverage
 from symcons.bayes.exponential_tests import ExponentialTest
 from symcons.bayes.moments import BY_MEANS, Moments
 from symcons.bayes.projection.domain import check_parameter_space
@@ -162,6 +163,9 @@ class PairAnalysis(Analysis):
             return _least(plane.least(far)).low - plane.most(self.spots[0].points, core)
 
         return self._moments.sample_size(margin, self.prior.mass(dict(zip(self.names, core))), goal), BY_MEANS
+
+    def _coverage(self, level: Fraction) -> dict[str, arb]:
+        return limiting_coverage(self.likelihood, self.data, self.prior.numeric, self.places, level)
 
     def _prior_mass(self, level: arb) -> arb:
         return self.prior.mass(dict(zip(self.names, self._core(level))))
