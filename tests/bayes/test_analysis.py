@@ -152,6 +152,12 @@ def test_models_with_little_structure(model, prior, true, edges, peer):
     assert float(analysis.rate) == pytest.approx(min(divergence(peer(true), peer(t)) for t in edges), abs=1e-7)
 
 
+def test_a_log_density_with_a_moving_pole_is_not_taken_for_concave():
+    """Its curvature is negative wherever it is defined, yet the likelihood has a peak between any two observations."""
+    model = "Density((x - t)^2*exp(-(x - t)^2/2), x, -oo, oo)"
+    assert "Wald" in sc.analyze(model, WIDE, "Uniform(-1/2, 1/2)", 0.5).reason
+
+
 def test_projections_without_a_closed_form_are_found_globally():
     truth = "Mixture([1/2, 1/2], [Uniform(-2.25, -1.75), Uniform(1.75, 2.25)])"
     analysis = sc.analyze("Cauchy(t, 1)", WIDE, truth, 0.5)

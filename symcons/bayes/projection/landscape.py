@@ -83,10 +83,17 @@ class Landscape:
             raise Undecided("the parameters with a finite divergence have no prior mass")
         return points[0]
 
+    @cached_property
+    def _singular_points(self) -> list[Point]:
+        """A sum over the truth's values may have poles of its own."""
+        likelihood = self.likelihood
+        is_enumerated = isinstance(self.risk, ClosedRisk) and not likelihood.separated
+        return likelihood.poles(self.risk.expr) if is_enumerated else likelihood.singular_points
+
     def _minima(self, pieces: Sequence[Piece]) -> list[Minimum]:
         if self.pinned:
             return [Minimum(self.pinned, self.risk.value(self.pinned.range))] * (pieces is self.support)
-        singular, risk, finite = self.likelihood.singular_points, self.risk, restricted(pieces, *self.feasible)
+        singular, risk, finite = self._singular_points, self.risk, restricted(pieces, *self.feasible)
         if isinstance(risk, ClosedRisk) and risk.first.expr == 0 and not all(piece.is_atom for piece in finite):
             raise Undecided(
                 f"the divergence is the same wherever it is finite, so the data do not identify {self._name}"

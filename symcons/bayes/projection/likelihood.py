@@ -1,7 +1,7 @@
 """A model's log-density, and the structure in it on which the theorems rest."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice, product
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from symcons.bayes.projection.ranges import INFINITE, ZERO, Bounded, Range, boun
 from symcons.bayes.projection.separation import Separated, logarithm, separate
 from symcons.bayes.projection.signs import JUMPS, cut, is_analytic, probes, zeros_on
 from symcons.bayes.projection.support import Piece, components, union
-from symcons.distributions.laws import Distribution, PointMass, Scalar, fresh
+from symcons.distributions.laws import Distribution, PointMass, Scalar, Typed, fresh
 from symcons.errors import Undecided
 from symcons.notation.reading import as_term
 from symcons.notation.symbolic import to_sympy
@@ -147,15 +147,20 @@ class Likelihood:
     @cached_property
     def singular_points(self) -> list[Point]:
         """The parameter values inside the span where the log-density may not be continuous."""
-        return [] if self.natural_direction else self._poles(self.log_density)
+        return [] if self.natural_direction else self.poles(self.log_density)
 
-    def _poles(self, formula: Any) -> list[Point]:
+    @cached_property
+    def is_finite(self) -> bool:
+        """Whether the log-density is shown to have no pole that moves with the observation."""
+        if not any(isinstance(part, Typed) for _, part in self.parts):  # built-in laws are positive on their ranges
+            return not self.poles(sympy.Add(*(sympy.log(self.sympy(weight)) for weight, _ in self.parts)))
+        mixed = (expr for expr in _fragile(self.log_density) if expr.has(self.x) and expr.has(self.parameter))
+        return all(e.is_positive or Bounded(e).over(self.box).sign or self._proves(e, ">") for e in mixed)
+
+    def poles(self, formula: Any) -> list[Point]:
         """Where a denominator, or the argument of a logarithm, is zero inside the span."""
         theta, points = self.parameter, []
-        fragile = {log.args[0] for log in formula.atoms(sympy.log)}
-        fragile |= {p.base for p in formula.atoms(sympy.Pow) if not (p.exp.is_Integer and p.exp > 0)}
-        fragile |= {sympy.cos(tan.args[0]) for tan in formula.atoms(sympy.tan)}
-        for expr in (expr for expr in fragile if expr.free_symbols == {theta} and not expr.is_positive):
+        for expr in (expr for expr in _fragile(formula) if expr.free_symbols == {theta} and not expr.is_positive):
             if (zeros := zeros_on(expr, theta, self.span)) is None:
                 raise Undecided(f"the zeros of {expr} on the prior's support could not be located")
             points += zeros
@@ -164,7 +169,7 @@ class Likelihood:
     def direction(self, expr: Any) -> int:
         """1 or -1 when an expression in the parameter is shown to be strictly monotone on the span; otherwise 0."""
         slope = expr.diff(self.parameter)
-        if slope == 0 or not is_analytic(expr) or self._poles(expr):
+        if slope == 0 or not is_analytic(expr) or self.poles(expr):
             return 0
         return Bounded(slope).over(self.box).weak_sign
 
@@ -202,8 +207,9 @@ class Likelihood:
                 Concavity(1 / theta, theta * second + 2 * first),
             ]
         likely = [scale for scale in scales if not self._is_somewhere_positive(scale.curvature)]
-        checks = product((self._is_bounded_by_zero, self._is_proved_nonpositive), likely)
-        return next((scale for check, scale in checks if check(scale.curvature)), None)
+        checks = product((self._is_bounded_by_zero, partial(self._proves, op="<=")), likely)
+        found = next((scale for check, scale in checks if check(scale.curvature)), None)
+        return found if found and self.is_finite else None
 
     def _is_somewhere_positive(self, expr: Any) -> bool:
         for theta in islice(probes(self.span), 7):
@@ -221,10 +227,11 @@ class Likelihood:
             return False
         return all(Bounded(part).over(self.box).high <= 0 for part in (expr.diff(self.x), expr.subs(self.x, self.low)))
 
-    def _is_proved_nonpositive(self, expr: Any) -> bool:
-        if not (is_analytic(expr) and is_writable(expr)):
+    def _proves(self, expr: Any, op: str) -> bool:
+        """That the expression compares so with 0, on all of the domain."""
+        if not is_writable(expr):
             return False
-        return prove(Relation(as_term(expr), "<=", lift(0)), self.domain, timeout=PROOF_SECONDS).status == "proved"
+        return prove(Relation(as_term(expr), op, lift(0)), self.domain, timeout=PROOF_SECONDS).status == "proved"
 
     @property
     def domain(self) -> list[Relation]:
@@ -260,6 +267,13 @@ def is_even_and_falling(log_density: Any, x: Any, centre: Any = 0) -> bool:
     slope = right.diff(z)
     falls = is_analytic(slope) and Bounded(slope).over({z: Range(ZERO, INFINITE)}).weak_sign < 0
     return falls and vanishes(slope - left.diff(z))
+
+
+def _fragile(formula: Any) -> set[Any]:
+    """The parts at whose zeros the formula may have a pole."""
+    parts = {log.args[0] for log in formula.atoms(sympy.log)}
+    parts |= {p.base for p in formula.atoms(sympy.Pow) if not (p.exp.is_Integer and p.exp > 0)}
+    return parts | {sympy.cos(tan.args[0]) for tan in formula.atoms(sympy.tan)}
 
 
 def _are_few(low: Any, high: Any) -> bool:

@@ -205,7 +205,7 @@ def _factored(expr: Any) -> Any:
             return factor
         if base.is_polynomial():
             return rewritten(sympy.horner, base) ** exponent
-        symbols = sorted(base.free_symbols, key=str)
+        symbols = sorted((symbol for symbol in base.free_symbols if not symbol.is_Dummy), key=str)
         growing = sorted((part for part in base.atoms(sympy.exp) if part.free_symbols), key=str)
         return (
             sympy.collect(base, growing, lambda part: sympy.collect(part, symbols)) ** exponent if growing else factor

@@ -135,7 +135,7 @@ class Cover:
         if piece.is_atom:
             return Slack()
         theta = self.likelihood.parameter
-        if self.likelihood.moves or not is_analytic(self.likelihood.log_density, theta):
+        if self.likelihood.moves or not (is_analytic(self.likelihood.log_density, theta) and self.likelihood.is_finite):
             raise Undecided("the log-density is neither concave nor smooth in the parameter")
         square = (piece.range.high - piece.range.low) ** 2
         curvatures = self.likelihood.part_curvatures if sign < 0 else [self.curvature]
