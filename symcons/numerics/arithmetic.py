@@ -172,6 +172,17 @@ def _asinh(z: acb) -> acb:
     return -(-z).asinh() if z.real > 0 else z.asinh()
 
 
+def _trigamma(z: acb) -> acb:
+    """FLINT has no bound on a wide box far out. There it is 1/z + 1/(2 z^2), to within 1/(6 Re(z)^3).
+
+    That is the Laplace transform of t/(1 - e^-t) = 1 + t/2 + a part of t^2/12.
+    """
+    if not z.real > 8:
+        return z.polygamma(1)
+    error, small = arb(0, (1 / (6 * z.real.lower() ** 3)).upper()), 1 / z
+    return small + small * small / 2 + acb(error, error)
+
+
 def _bessel_i(order: acb, z: acb) -> acb:
     return z.bessel_i(order) if z.real > 0 or order.real.is_integer() and order.is_exact() else acb(arb.nan())
 
@@ -194,7 +205,7 @@ class Boxes(Bounding):
             "logabs": lambda z: (z if z.real.mid() > 0 else -z).log(True),
             "acosh": _where(lambda z: z.real > 1, acb.acosh),
             "LambertW": _where(lambda z: z.real > -arb(-1).exp(), acb.lambertw),
-            "trigamma": lambda z: z.polygamma(1),
+            "trigamma": _trigamma,
             "polygamma": lambda order, z: z.polygamma(order) if order.real.is_integer() else acb(arb.nan()),
             "besseli": _bessel_i,
             "Abs": lambda z: z.real_abs(True),

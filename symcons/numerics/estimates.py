@@ -64,7 +64,7 @@ def estimated_total(measure: Measure, bits: int, magnitude: arb) -> Any:
         largest = sum((cell.ball.abs_upper() for cell in measure.cover(ROUGH_GOAL, EVERYWHERE, arb(0))), arb(0))
         goal = bits + 4 + max(0, int(float((largest / abs(magnitude)).log_base(2))))
     with precision(working := 2 * goal + 2 * measure.size):
-        return _total(measure, EVERYWHERE, Floats(working), goal, arb(0))
+        return _total(measure, EVERYWHERE, Floats(working), goal, largest)
 
 
 def estimated_quantile(law: Distribution, level: Fraction, bracket: arb, bits: int) -> Any:

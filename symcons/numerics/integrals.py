@@ -23,7 +23,7 @@ from symcons.numerics.algebra import (
 )
 from symcons.numerics.measures import EVERYWHERE, Kind, Measure, Part, in_x
 from symcons.numerics.programs import Within, X
-from symcons.numerics.reals import INFINITE, as_real, ball_of, ceiling, compare, size
+from symcons.numerics.reals import INFINITE, as_real, ball_of, ceiling, compare
 from symcons.numerics.refinement import certifies, goal_bits, refine
 from symcons.numerics.tails import Divergent
 from symcons.results.enclosure import Enclosure, Estimate
@@ -42,10 +42,7 @@ def signed_total(measure: Measure, bits: int, tolerance: arb | None = None) -> a
         allowed[1:] = [sum(ball.abs_upper() for ball in balls) / arb(4) ** bits] if total.contains(0) else []
         return total
 
-    ends = [size(end) for part in measure.parts for end in (part.low, part.high)]
-    return refine(
-        compute, bits, measure.size + max(ends, default=0), lambda ball: any(ball.rad() <= a for a in allowed)
-    )
+    return refine(compute, bits, measure.size, lambda ball: any(ball.rad() <= a for a in allowed))
 
 
 def total_by(engine: str, measure: Measure, digits: int) -> Any:

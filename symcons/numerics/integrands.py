@@ -81,7 +81,8 @@ class Integrand:
         self.values = Program([self.term])
         self.jet = Program([factor, exponent, slope, curvature])
         self.ranges = Program([factor, exponent, curvature])
-        numbers = (part.value for part in subterms(self.term) if isinstance(part, Num))
+        _, unscaled = algebra.coefficient_and_rest(self.term)  # a constant factor, however long, cancels nothing
+        numbers = (part.value for part in subterms(unscaled) if isinstance(part, Num))
         self.size = max((max(abs(v.numerator), v.denominator).bit_length() for v in numbers), default=0)
         self.cost = self.jet.cost
         self.kinks = data_kinks(self.term)

@@ -28,7 +28,7 @@ from symcons.numerics.algebra import (
 )
 from symcons.numerics.arithmetic import value_of
 from symcons.numerics.programs import Data, Within, X
-from symcons.numerics.reals import Real, compare, real, stretches, term_of
+from symcons.numerics.reals import Real, compare, is_inside, real, stretches, term_of
 
 MAX_DEGREE = 24
 
@@ -133,7 +133,7 @@ def point_between(low: Real, high: Real, step: int = 1) -> Term:
 def sign_between(term: Term, low: Real, high: Real) -> int:
     """1 or -1 if the term is known to have that sign strictly between the ends, else 0."""
     zeros, complete = sign_changes(term)
-    if not complete or any(compare(low, zero) < 0 < compare(high, zero) for zero in zeros):
+    if not complete or any(is_inside(zero, low, high) is not False for zero in zeros):
         return 0
     inside = point_between(low, high)
     with precision(512):

@@ -23,7 +23,8 @@ from symcons.numerics.cells import Cell, Unbounded, cover
 from symcons.numerics.integrands import Curve, Integrand, integrands
 from symcons.numerics.programs import X
 from symcons.numerics.quadrature import first_cells
-from symcons.numerics.reals import Real, ball_of, ceiling, compare, floor, larger, real, smaller, term_of
+from symcons.numerics.reals import Real, ball_of, ceiling, compare, floor, larger, real, size, smaller, term_of
+from symcons.numerics.refinement import MAX_GUARD_BITS
 from symcons.numerics.signs import fault, undefined_point
 from symcons.numerics.summation import first_terms, summand_of
 from symcons.numerics.tails import Divergent
@@ -131,8 +132,10 @@ class Measure:
 
     @cached_property
     def size(self) -> int:
-        """About how many bits cancel in evaluating the parts."""
-        return max((piece.size for p in self.parts if p.kind is Kind.DENSITY for piece in p.pieces), default=16) + 16
+        """About how many bits cancel in evaluating the parts between their ends."""
+        terms = (piece.size for part in self.parts if part.kind is Kind.DENSITY for piece in part.pieces)
+        ends = (size(end) for part in self.parts for end in (part.low, part.high))
+        return max(terms, default=16) + min(max(ends, default=0), MAX_GUARD_BITS) + 16
 
     def normalising(self) -> Measure:
         """The measure divided by its total."""

@@ -89,9 +89,17 @@ def smaller(left: Real, right: Real) -> Real:
     return left if compare(left, right) < 0 else right
 
 
+def is_inside(point: Real, low: Real, high: Real) -> bool | None:
+    """Whether a point lies strictly between two ends; None if it cannot be told from one of them."""
+    try:
+        return compare(low, point) < 0 < compare(high, point)
+    except Undecided:
+        return None
+
+
 def stretches(low: Real, high: Real, cuts: Iterable[Real]) -> list[tuple[Real, Real]]:
-    """The ends of the pieces, ascending, into which those cuts that lie inside a range divide it."""
-    inside = sorted((cut for cut in cuts if compare(low, cut) < 0 < compare(high, cut)), key=cmp_to_key(compare))
+    """The ends of the pieces, ascending, into which the cuts that are known to lie inside a range divide it."""
+    inside = sorted((cut for cut in cuts if is_inside(cut, low, high)), key=cmp_to_key(compare))
     return [ends for ends in pairwise([low, *inside, high]) if compare(*ends) < 0]
 
 

@@ -119,11 +119,10 @@ def _fault(term: Term, low: Real, high: Real, integers: bool) -> tuple[float, st
 
 def nonnegative_ranges(term: Term, low: Real, high: Real) -> list[tuple[Real, Real]] | None:
     """The closed ranges between two ends on which a collected term in X is positive; None if they are not known."""
-    zeros, complete = sign_changes(term)
-    if not complete:
-        return None
     found: list[tuple[Real, Real]] = []
-    for start, stop in stretches(low, high, zeros):
-        if sign_between(term, start, stop) >= 0:
+    for start, stop in stretches(low, high, sign_changes(term)[0]):
+        if not (sign := sign_between(term, start, stop)):
+            return None
+        if sign > 0:
             found.append((found.pop()[0] if found and found[-1][1] is start else start, stop))
     return found

@@ -61,5 +61,5 @@ def moment(law: Any, order: Any = 1, central: bool = False, digits: int = 30, en
     if central and (power.denominator != 1 or power < 0):
         raise InputError(f"a central moment needs a whole order, not {order}")
     # The mean gets twice the digits, for a moment that is 0, and more for a law that is narrow beside its mean.
-    centred = X - Within(signed_total(measure.times(X), 2 * bits + 2 * measure.size)) if central else X
+    centred = X - Within(signed_total(measure.times(X), 2 * bits + measure.size)) if central else X
     return _average(centred ** lift(power), measure, digits, engine)
