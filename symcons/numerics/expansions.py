@@ -45,7 +45,7 @@ def _taylor(function: Callable[[arb_series], arb_series]) -> Callable[[arb, int]
 
 def _smooth(name: str, germ: Germ) -> Germ:
     method = getattr(arb_series, {"loggamma": "lgamma", "LambertW": "lambertw"}.get(name, name), None)
-    return germ.composed(on_balls(RANGES.functions[name]), method and _taylor(method))
+    return germ.composed(RANGES.functions[name], method and _taylor(method))
 
 
 def power(exponent: fmpq, germ: Germ) -> Germ:
@@ -63,7 +63,9 @@ def power(exponent: fmpq, germ: Germ) -> Germ:
     count = as_exponent(exponent)
     folds = type(lead) is fmpq and exponent.q == 1 and -64 <= count <= 64
     factor = lead**count if folds else exact_if_possible(by_range(arb(lead)))
-    series = ratio.composed(by_range, _taylor(lambda s: s ** arb(exponent))) if len(ratio.terms) > 1 else ratio
+    series = (
+        ratio.composed(RANGES.power(exponent), _taylor(lambda s: s ** arb(exponent))) if len(ratio.terms) > 1 else ratio
+    )
     return Germ(germ.stretch, scaled(series.terms, factor, (p * count, r * count)), scaled(germ.growth, exponent))
 
 
@@ -169,7 +171,7 @@ def asinh(germ: Germ) -> Germ:
 def _rounded(name: str, side: int, germ: Germ) -> Germ:
     if germ.is_unbounded():
         return germ + UNIT * side
-    return germ.composed(on_balls(RANGES.functions[name]), None)
+    return germ.composed(RANGES.functions[name], None)
 
 
 def _bessel_i(order: Germ, germ: Germ) -> Germ:
@@ -184,7 +186,7 @@ def _bessel_i(order: Germ, germ: Germ) -> Germ:
         if v == 0 and (germ - 1).sign() > 0:
             return exp(germ) * power(-HALF, germ * (2 * arb.pi())) * (1 + UNIT / 5)
         return exp(germ) * UNIT
-    top = germ.stretch.bounds(germ.flattened().terms).upper()
+    top = germ.stretch.bounds(germ.flattened().terms)[1]
     return exp(log(germ * HALF) * order) * (hull(arb(1), top.cosh()) * arb(v + 1).rgamma())
 
 

@@ -17,6 +17,7 @@ from flint import arb, fmpq
 
 from symcons.numerics.arithmetic import hull
 from symcons.numerics.programs import Unresolved
+from symcons.numerics.ranges import Range, on_balls
 
 Monomial = tuple[Fraction | int, Fraction | int]
 Sum = dict[Monomial, Any]
@@ -77,14 +78,15 @@ class Stretch:
         first = p, r = min(terms)
         return first, sum(self.range((key[0] - p, key[1] - r)) * c for key, c in terms.items())
 
-    def bounds(self, terms: Sum) -> arb:
-        """The range of a sum of bounded monomials."""
-        return sum((self.range(key) * c for key, c in terms.items()), arb(0))
+    def bounds(self, terms: Sum) -> Range:
+        """The range of a sum of bounded monomials. A ball would lose the small end of a wide one."""
+        return -self.supremum(scaled(terms, -1)), self.supremum(terms)
 
     def supremum(self, terms: Sum) -> arb:
         """An upper bound on a sum that is bounded or tends to minus infinity."""
         unbounded = {key: c for key, c in terms.items() if key < CONSTANT}
-        top = sum((arb(c).upper() * self.range(key)).upper() for key, c in terms.items() if key >= CONSTANT) + arb(0)
+        rises = (self.range(key) * arb(c).upper() for key, c in terms.items() if key > CONSTANT and not c <= 0)
+        top = sum((rise.upper() for rise in rises), arb(terms.get(CONSTANT, 0)).upper())
         if unbounded:
             first = p, r = min(unbounded)
             # Term by term, since the radius of a large negative one would swamp the lead.
@@ -173,8 +175,9 @@ class Germ:
 
     def sign(self) -> int:
         """1 or -1 if that is the sign all along the stretch, else 0."""
-        factor = self.stretch.leading(self.terms)[1]
-        return (factor > 0) - (factor < 0)
+        p, r = min(self.terms, default=CONSTANT)
+        low, high = self.stretch.bounds(scaled(self.terms, 1, (-p, -r)))
+        return (low > 0) - (high < 0)
 
     def is_unbounded(self) -> bool:
         """Whether the form allows the function to be unbounded."""
@@ -192,7 +195,7 @@ class Germ:
             raise Unresolved
         return first, lead, Germ(self.stretch, scaled(self.terms, 1 / lead, (-p, -r)) | {CONSTANT: fmpq(1)}, {})
 
-    def composed(self, function: Callable[[arb], arb], taylor: Callable[[arb, int], list[arb]] | None) -> Germ:
+    def composed(self, function: Callable[[Range], Range], taylor: Callable[[arb, int], list[arb]] | None) -> Germ:
         """A function of a bounded germ: its Taylor polynomial at the limit, with Lagrange's remainder.
 
         Where the germ ranges too widely for that to pay, or the function is not smooth, it is the function's range.
@@ -202,16 +205,16 @@ class Germ:
             raise Unresolved
         limit = arb(terms.get(CONSTANT, 0))
         small = Germ(stretch, {key: c for key, c in terms.items() if key != CONSTANT}, {})
-        span = limit + stretch.bounds(small.terms).union(0)
+        span = hull(*(ends := stretch.bounds(terms)))
         if taylor and small.terms and span.rad() < 0.25:
-            coefficients = taylor(limit, stretch.order) if stretch.order > ROUGH_ORDER else [function(limit)]
+            coefficients = taylor(limit, stretch.order) if stretch.order > ROUGH_ORDER else [on_balls(function)(limit)]
             remainder = taylor(span, len(coefficients) + 1)[-1]
             if all(c.is_finite() for c in (*coefficients, remainder)):
                 result = stretch.constant(remainder)
                 for coefficient in reversed(coefficients):
                     result = result * small + exact_if_possible(coefficient)
                 return result
-        return stretch.constant(exact_if_possible(function(span)))
+        return stretch.constant(exact_if_possible(hull(*function(ends))))
 
     def roughly(self, function: Callable[[arb], arb], exponent: fmpq) -> Germ:
         """A function with f(c*m) = f(c)*m^exponent for m > 0, from the dominant term alone."""
