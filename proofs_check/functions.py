@@ -46,8 +46,13 @@ def _polygamma(order: arb, x: arb) -> arb:
 
 
 def _erfc(x: arb) -> arb:
-    """Far out, FLINT's own gives no digits of the value, so Tricomi's function serves (DLMF 13.6.8)."""
-    return (-x * x).exp() * (x * x).hypgeom_u(0.5, 0.5) / arb.pi().sqrt() if x > 10_000 else x.erfc()
+    """Far out, FLINT's own loses every digit. The asymptotic series errs by less than its next term (DLMF 7.12.1)."""
+    if not x > 100_000:
+        return x.erfc()
+    series = arb(0, 1)
+    for k in range(20, 0, -1):
+        series = 1 - series * (2 * k - 1) / x / x / 2
+    return (-x * x).exp() / x / arb.pi().sqrt() * series
 
 
 def _capped(function: Callable[..., arb], *bounds: int) -> Callable[..., arb]:

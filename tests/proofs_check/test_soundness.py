@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+import pytest
 from flint import arb
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,6 +11,7 @@ from proofs_check.balls import precision
 from proofs_check.bounds import Balls, ball_signs
 from proofs_check.budget import InvalidCertificate, metered
 from proofs_check.derivatives import derivative, require_smooth
+from proofs_check.functions import FUNCTIONS
 from proofs_check.points import Point, Undefined, Unsure
 from proofs_check.regions import region
 from proofs_check.rules import state
@@ -100,6 +102,14 @@ def test_derivative_matches_a_difference_quotient(term, at):
             step = arb(2) ** -200
             quotient = (balls_at(at, x=step).of(poly) - balls_at(at, x=-step).of(poly)) / (2 * step)
             assert not abs(quotient - balls_at(at).of(slope)) > (1 + abs(quotient)) * 1e-9
+
+
+@pytest.mark.parametrize("x", [100_001, 10**9, 10**40])
+def test_erfc_keeps_its_digits_far_out(x):
+    with precision(1000):
+        value, square = FUNCTIONS["erfc"].ball(arb(x)), arb(x) ** 2
+        assert value.overlaps((-square).exp() * square.hypgeom_u(0.5, 0.5) / arb.pi().sqrt())
+        assert value.rel_accuracy_bits() > 500
 
 
 @settings(max_examples=120)
