@@ -4,6 +4,9 @@ import pytest
 from scipy import optimize, special, stats
 
 import symcons as sc
+from symcons.bayes.projection.points import Point
+from symcons.bayes.projection.support import Piece
+from symcons.bayes.several.space import whole_space
 
 PRODUCT = "mu ~ Normal(0, sd=10); sigma ~ HalfNormal(sd=5)"
 
@@ -55,6 +58,35 @@ def test_a_projection_that_no_formula_gives():
 
     assert floats(analysis.projections[0]) == pytest.approx({"a": shape, "b": math.exp(0.5) / shape}, abs=1e-12)
     assert float(analysis.rate) == pytest.approx(min(profile(shape + 0.2), profile(shape - 0.2)) - profile(shape))
+
+
+def test_a_mean_and_a_precision():
+    prior = "mu ~ Normal(0, var=1/tau); tau ~ Gamma(shape=2, rate=1)"
+    analysis = sc.analyze("Normal(mean=mu, var=1/tau)", prior, "Laplace(0, 1)", "tau=0.1")
+    assert [floats(place) for place in analysis.projections] == [{"mu": 0, "tau": 0.5}]
+    assert float(analysis.rate) == pytest.approx((0.2 - math.log(1.2)) / 2, abs=1e-15)
+
+
+@pytest.mark.parametrize(
+    ("model", "ranges"),
+    [
+        ("Gamma(shape=a, rate=a/b)", ["[0, oo)", "[0, oo)"]),
+        ("Beta(a*b, (1 - a)*b)", ["[0, 1]", "[0, oo)"]),
+        ("Normal(mean=a + b, sd=exp(b))", ["(-oo, oo)", "(-oo, oo)"]),
+        ("Normal(mean=a, var=b^2)", ["(-oo, oo)", "[0, oo)"]),
+        ("Normal(mean=a^2, sd=b)", None),
+        ("Normal(mean=a, sd=1 + b)", None),
+        ("Gamma(shape=a*b, rate=a*b)", None),
+    ],
+)
+def test_only_a_one_to_one_parametrisation_has_a_whole_space(model, ranges):
+    space = whole_space(sc.distribution(model), dict.fromkeys("ab", Piece(Point.of(0), Point.of(1))))
+    assert (space and [span.math().text for span in space.values()]) == ranges
+
+
+def test_a_prior_on_both_signs_of_a_square_is_not_called_consistent():
+    prior = "a ~ Normal(0, sd=1); b ~ Normal(0, sd=1)"
+    assert sc.analyze("Normal(mean=a, sd=b^2)", prior, "Normal(0, sd=1)", 0.1).verdict == "undecided"
 
 
 def test_categories_under_a_dirichlet_prior():

@@ -9,7 +9,6 @@ from typing import Any
 import sympy
 from flint import arb
 
-from proofs_check.terms import Num, Var
 from symcons.bayes.attempts import in_balls
 from symcons.bayes.base import Analysis
 from symcons.bayes.coverage import limiting_coverage
@@ -22,14 +21,14 @@ from symcons.bayes.projection.points import Point, vanishes
 from symcons.bayes.projection.ranges import INFINITE, Range
 from symcons.bayes.projection.risk import average_statistics
 from symcons.bayes.projection.separation import Separated
-from symcons.bayes.projection.support import Piece, hull, inside, outside
+from symcons.bayes.projection.support import hull, inside, outside
 from symcons.bayes.projection.truth import Truth
 from symcons.bayes.sample_size.result import Goal
 from symcons.bayes.several.plane import Plane, Rectangle, Spot
 from symcons.bayes.several.product import ProductPrior
-from symcons.distributions.laws import Distribution, Named, family_constraints
+from symcons.bayes.several.space import whole_space
+from symcons.distributions.laws import Distribution
 from symcons.errors import Undecided
-from symcons.notation.symbolic import to_sympy
 
 NOT_SUPPORTED = "with two parameters, the model must be a full exponential family with a fixed sample space"
 
@@ -47,12 +46,13 @@ class PairAnalysis(Analysis):
         super().__init__(model, prior, truth, eps, own_test)
         check_parameter_space(model, prior.numeric)
         self.names, self.data = list(prior.supports), Truth(truth)
+        self._hulls = {name: hull(pieces) for name, pieces in prior.supports.items()}
+        self._space = whole_space(model, self._hulls)
         self.boxes: list[Rectangle] = list(product(*prior.supports.values()))
 
     @cached_property
     def likelihood(self) -> Likelihood:
-        spans = _whole_space(self.model) or {name: hull(pieces) for name, pieces in self.prior.supports.items()}
-        likelihood = Likelihood(self.model, {name: spans[name] for name in self.names})
+        likelihood = Likelihood(self.model, self._space or self._hulls)
         self.data.check_sample_space(likelihood)
         return likelihood
 
@@ -67,8 +67,8 @@ class PairAnalysis(Analysis):
         ):
             raise Undecided(NOT_SUPPORTED)
         slopes = sympy.Matrix(form.natural).jacobian(list(likelihood.symbols.values()))
-        if not (_whole_space(self.model) or (not slopes.free_symbols and slopes.det() != 0)):
-            raise Undecided(f"{NOT_SUPPORTED}, written in a built-in family's own parameters or in natural ones")
+        if not (self._space or (not slopes.free_symbols and slopes.det() != 0)):
+            raise Undecided(f"{NOT_SUPPORTED}, and either a built-in one or written in natural parameters")
         return form
 
     @cached_property
@@ -128,7 +128,7 @@ class PairAnalysis(Analysis):
         return "the log-likelihood depends on the sample through averages, which obey the strong law"
 
     def _hypotheses(self) -> list[str]:
-        return [hypothesis for name, pieces in self.prior.supports.items() for hypothesis in inside(name, hull(pieces))]
+        return [hypothesis for name, span in self._hulls.items() for hypothesis in inside(name, span)]
 
     def _constructed_tests(self) -> list[ExponentialTest]:
         """The log-likelihood is concave, so beyond the neighbourhood's edges it is no higher than on them."""
@@ -184,30 +184,3 @@ class PairAnalysis(Analysis):
 
 def _least(spots: Sequence[Spot]) -> Range:
     return Range(*(min((spot.value[end] for spot in spots), default=INFINITE) for end in (0, 1)))
-
-
-def _whole_space(model: Distribution) -> dict[str, Piece] | None:
-    """Each symbol's range, when the two map one to one onto two parameters of a built-in family."""
-    if not isinstance(model, Named):
-        return None
-    positive = {
-        left.name
-        for left, op, right in family_constraints(model.family)
-        if isinstance(left, Var) and op == ">" and right == Num(Fraction(0))
-    }
-    constrained = {left.name for left, _, _ in family_constraints(model.family) if isinstance(left, Var)}
-    spans, endless = {}, Point.of(sympy.oo)
-    for key, term in model.parameters.items():
-        expr = to_sympy(term)
-        if not expr.free_symbols:
-            continue
-        (symbol, *others), (base, power) = expr.free_symbols, expr.as_base_exp()
-        if others or symbol.name in spans or (key in constrained and key not in positive):
-            return None
-        if (expr == symbol and key not in positive) or (expr == sympy.exp(symbol) and key in positive):
-            spans[symbol.name] = Piece(Point.of(-sympy.oo), endless)
-        elif key in positive and base == symbol and power.is_Rational:
-            spans[symbol.name] = Piece(Point.of(0), endless)
-        else:
-            return None
-    return spans
