@@ -109,6 +109,9 @@ def average(statistic: Any, x: Any) -> Math:
     """The sample mean of a statistic."""
     if statistic == x:
         return Math("mean(X)", r"\bar X_n")
+    if isinstance(statistic, sympy.KroneckerDelta):
+        value = sum(statistic.args) - x
+        return Math(f"mean(X == {value})", rf"n^{{-1}}\sum_i \mathbf{{1}}(X_i = {value})")
     inner = math(statistic.subs(x, sympy.Symbol("X_i", real=True)))
     brackets = (r"\bigl(", r"\bigr)") if statistic.is_Add or statistic.could_extract_minus_sign() else ("", "")
     return Math(f"mean({inner.text.replace('X_i', 'X')})", r"n^{-1}\sum_i " + inner.latex.join(brackets))

@@ -86,9 +86,10 @@ class Landscape:
     @cached_property
     def _singular_points(self) -> list[Point]:
         """A sum over the truth's values may have poles of its own."""
-        likelihood = self.likelihood
-        is_enumerated = isinstance(self.risk, ClosedRisk) and not likelihood.separated
-        return likelihood.poles(self.risk.expr) if is_enumerated else likelihood.singular_points
+        likelihood, risk = self.likelihood, self.risk
+        if isinstance(risk, ClosedRisk) and not likelihood.separated:
+            return likelihood.poles(risk.expr)
+        return likelihood.singular_points
 
     def _minima(self, pieces: Sequence[Piece]) -> list[Minimum]:
         if self.pinned:

@@ -37,7 +37,8 @@ def is_truth(truth: Truth, model: Likelihood, point: Mapping[Any, Point]) -> boo
         return None
     gap = log_density - shape.log_density.subs(shape.x, model.x)
     if truth.discrete:  # the ratio of neighbouring masses is rational for the usual laws
-        return sympy.gammasimp(sympy.exp(gap.subs(model.x, model.x + 1) - gap).rewrite(sympy.gamma)) == 1 or None
+        step = gap.subs(model.x, model.x + 1) - gap
+        return vanishes(step) or sympy.gammasimp(sympy.exp(step).rewrite(sympy.gamma)) == 1 or None
     return vanishes(gap.diff(model.x)) or None
 
 

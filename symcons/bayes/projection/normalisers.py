@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
 
@@ -10,6 +10,7 @@ import sympy
 from flint import ctx
 
 from proofs_check.terms import Var, subterms
+from symcons.bayes.attempts import attempt
 from symcons.bayes.projection.ranges import WHOLE, Range, bounds
 from symcons.bayes.projection.rewriting import rewritten
 from symcons.bayes.projection.signs import probes
@@ -75,7 +76,14 @@ def _numerical(law: Scalar, closed: Any, spans: Mapping[str, Piece]) -> Any:
             rough_total(law.density, law.variable, law.low, law.high, {name: point.ball}, 8, law.discrete)
         except Divergent:
             raise InputError(f"{OUTSIDE}: {law} has no finite total at {name} = {point.math().text}") from None
-    return _total_function(law, to_sympy(law.density), closed, theta, positive=True)(theta)
+    return _total_function(law, to_sympy(law.density), closed, theta, positive=True)(0 if _is_location(law) else theta)
+
+
+def _is_location(law: Scalar) -> bool:
+    """Whether the parameter only shifts a density on the line, so that the total is the same at every value."""
+    x, theta = sympy.Symbol(law.variable), sympy.Symbol(*law.symbols)
+    on_line = (to_sympy(law.low), to_sympy(law.high)) == (-sympy.oo, sympy.oo) and not law.discrete
+    return on_line and not sympy.expand_mul(to_sympy(law.density).subs(x, x + theta)).has(theta)
 
 
 def _total_function(law: Scalar, kernel: Any, closed: Any, theta: Any, positive: bool | None = None) -> Any:
@@ -85,6 +93,16 @@ def _total_function(law: Scalar, kernel: Any, closed: Any, theta: Any, positive:
     def derivative() -> Any:
         return _total_function(law, kernel.diff(theta), None if closed is None else closed.diff(theta), theta)
 
+    def enclosure(where: Range, bits: int) -> Range:
+        value = WHOLE if closed is None else bounds(closed, {theta: where})
+        if not where.finite or (value.finite and value.ball.rel_accuracy_bits() > 0.75 * bits):
+            return value
+        at = {theta.name: where.ball}
+        total = attempt(lambda: rough_total(as_term(kernel), law.variable, law.low, law.high, at, bits, law.discrete))
+        return value if total is None else Range.of(total)
+
+    remembered = lru_cache(maxsize=1024)(enclosure)
+
     class Total(sympy.Function):
         is_positive = positive
 
@@ -93,24 +111,7 @@ def _total_function(law: Scalar, kernel: Any, closed: Any, theta: Any, positive:
 
         @staticmethod
         def enclose(where: Range) -> Range:
-            bits = min(BITS, ctx.prec - 40)
-            value = WHOLE if closed is None else bounds(closed, {theta: where})
-            if not where.finite or (value.finite and value.ball.rel_accuracy_bits() > 0.75 * bits):
-                return value
-            try:
-                return Range.of(
-                    rough_total(
-                        as_term(kernel),
-                        law.variable,
-                        law.low,
-                        law.high,
-                        {theta.name: where.ball},
-                        bits,
-                        law.discrete,
-                    )
-                )
-            except Undecided:
-                return value
+            return (remembered if where.finite else enclosure)(where, min(BITS, ctx.prec - 40))
 
     Total.__name__ = f"Total{id(Total)}"  # SymPy tells functions apart by name
     return Total

@@ -80,6 +80,7 @@ class IntegratedRisk(Objective):
         self.symbol, self.loss = likelihood.parameter, -likelihood.log_density
         # Under heavy tails the divergence may be infinite while its differences, which alone matter, are finite.
         baseline = self.loss.subs(self.symbol, between(likelihood.span.low, likelihood.span.high).exact)
+        baseline = baseline.as_independent(likelihood.x, as_Add=True)[1]
         is_regular = likelihood.concavity and not likelihood.moves
         self.is_relative = bool(is_regular and not truth.mean(baseline, likelihood.x, 2, Fraction(1)).finite)
         self.loss -= baseline if self.is_relative else 0

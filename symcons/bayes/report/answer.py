@@ -129,9 +129,7 @@ def _projection_step(analysis: Analysis) -> list[Inline]:
         return prose("On the prior's support, the divergence `K` from the truth vanishes only at ", *places, ".")
     meaning = "the divergence `K` from the truth"
     if isinstance(analysis, ScalarAnalysis) and analysis.landscape.risk.is_relative:
-        meaning = (
-            "the divergence is infinite, so let `K` be its excess over that at a fixed parameter. This is finite, and"
-        )
+        meaning = "`K`, the excess of the divergence over that at a fixed parameter (which alone need be finite),"
     return prose(f"On the prior's support, {meaning} is least at ", *places, ".")
 
 

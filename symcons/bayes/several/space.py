@@ -22,7 +22,7 @@ RANGES = ((-sympy.oo, sympy.oo), (0, sympy.oo), (0, 1))
 def whole_space(model: Distribution, supports: Mapping[str, Piece]) -> dict[str, Piece] | None:
     """Ranges that hold the supports, and map one to one onto two real or positive parameters of a built-in family."""
     for ranges in product(RANGES, repeat=2) if isinstance(model, Named) else ():
-        spans = {name: Piece(*map(Point.of, ends)) for name, ends in zip(supports, ranges)}
+        spans = {name: Piece(Point.of(low), Point.of(high)) for name, (low, high) in zip(supports, ranges)}
         symbols = {
             name: sympy.Symbol(name, real=True, positive=span.low.finite or None) for name, span in spans.items()
         }
