@@ -213,7 +213,7 @@ class Computed(Distribution):
     def symbols(self) -> set[str]:
         return set()
 
-    def at(self, values: Mapping[str, Term]) -> Computed:
+    def at(self, values: Mapping[str, Term]) -> Distribution:
         return self
 
 

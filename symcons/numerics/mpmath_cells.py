@@ -64,7 +64,7 @@ def _wave(end: End, frequency: Any, amplitude: Runner, floats: Floats) -> Any:
 
     def along(s: Any) -> Any:
         x = mp.mpc(start, s / frequency)
-        real, imaginary = amplitude(1 / x) or ()
+        real, imaginary = amplitude(1 / x) or [mp.nan] * 2
         return (real + mp.j * imaginary) * mp.exp(-s) / (1 if end.infinite else x * x)
 
     size = abs(along(0)) or 1  # mpmath's tolerance is absolute
@@ -108,7 +108,7 @@ def cell_value(cell: Cell, floats: Floats, negligible: arb) -> Any:
         case End() | Remainder():
             value = _end(cell, floats, negligible) if isinstance(cell, End) else _remainder(cell, floats, negligible)
             # A path off the real line may cross a branch cut, which mpmath does not notice.
-            if abs(value - floats.number(cell.ball)) > floats.number(4 * (cell.ball.rad() + negligible)):
+            if not abs(value - floats.number(cell.ball)) <= floats.number(4 * (cell.ball.rad() + negligible)):
                 raise Undecided("the mpmath engine cannot follow the formula to the end of its range")
             return value
     assert isinstance(cell, Atom)

@@ -76,6 +76,13 @@ def test_the_weights_of_a_conjugate_mixture_agree_with_the_integrator(model, par
         assert str(by_weights) == str(law.mass(*ends)) == law.mass(*ends, engine="mpmath").math().text
 
 
+@pytest.mark.parametrize("inliers", [3, 30])
+def test_how_far_an_outlier_lies_hardly_matters(inliers):
+    model = "Mixture([theta, 1 - theta], [Normal(0, sd=1), Cauchy(2, 1)])"
+    laws = (posterior(model, "Beta(1/2, 1/2)", data=[k / 10 for k in range(inliers)] + [far]) for far in (30, 300))
+    assert len({str(law.mass(0, 0.5, digits=12)) for law in laws}) == 1
+
+
 def test_a_conjugate_mixture_may_hold_symbols():
     prior = "Mixture([w, 1 - w], [Beta(1, 1), PointMass(1/2)])"
     law = posterior(COIN, prior, n=3, total="x").at({"w": lift(Fraction(1, 2)), "x": lift(1)})

@@ -53,6 +53,11 @@ log(1 + exp(-x))/(1 + x^2)^2 - log(1 + exp(x))/(1 + x^2)^2; 0; oo; -1/2
 (log(exp(-x^2) + exp(-(x - 2)^2)) - log(cosh(2*x - 2)))/(1 + x^2)^2; -oo; oo; pi/2*(log(2) - 3)
 x*log(-log(x)); 0; 1; (digamma(1) - log(2))/2
 exp(-2*x)*besseli(0, x); 0; oo; 1/sqrt(3)
+log(1 - cos(x)); 0; pi; -pi*log(2)
+sqrt(1 + cos(x)); 0; 2*pi; 4*sqrt(2)
+sqrt(cosh(x) - 1); 0; 2; 2*sqrt(2)*(cosh(1) - 1)
+exp(-asinh(x)^2); -oo; oo; sqrt(pi)*exp(1/4)
+gamma(x)/gamma(x + 2); 1; 10^4; log(20000/10001)
 """
 SUMS = """
 1/x^2; 1; oo; pi^2/6

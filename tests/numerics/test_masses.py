@@ -9,8 +9,7 @@ from pathlib import Path
 import mpmath
 import pytest
 from flint import arb, ctx, fmpq
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from proofs_check.balls import precision
 from symcons import Estimate, InputError, distribution, mass
@@ -147,6 +146,22 @@ def test_a_thousand_digits():
     assert len(str(fine)) == 1002
 
 
+@pytest.mark.parametrize(
+    ("law", "digits"),
+    [
+        ("Normal(0, sd=1/100)", 600),
+        ("StudentT(3, 0, 1)", 120),
+        ("Mass(1/(1 + Abs(k))^2, k, -oo, oo)", 110),
+        ("Density((2 + sin(3*x + 1))/(1 + x^2), x, -oo, oo)", 30),
+        ("Density(2 + sin(1/x), x, 0, 1)", 30),
+        ("Density((exp(x) - 1)/x^1.999, x, 0, 1)", 30),
+    ],
+)
+def test_the_mpmath_engine_has_the_digits_asked_for_at_hard_ends(law, digits):
+    enclosure, estimate = mass(law, 0.5, "oo", digits + 3), mass(law, 0.5, "oo", digits, "mpmath")
+    assert abs(estimate.mid - enclosure.mid) * 10**digits < enclosure.mid
+
+
 def test_far_beyond_flints_error_function():
     assert str(mass("Normal(0, sd=1)", "1e50", "oo", digits=3)).startswith("1.02e-21714724095")
 
@@ -174,9 +189,12 @@ def test_an_estimate_claims_no_bound():
         (("Beta(1, 1)", "y", 1), "low must be a real number"),
         (("Beta(1, 1)", 0, 1, 0), "digits must be"),
         (("Beta(1, 1)", 0, 1, 30, "scipy"), "engine must be"),
+        (("Beta(1, 1)", 0, 1, 1001, "mpmath"), "1000 digits at most"),
         (("Dirichlet([1, 1])", 0, 1), "not a distribution on the real line"),
         (("Density(sin(x), x, 0, 4)", 0, 1), "negative at x = 3"),
         (("Density((x - 0.3)^2 - 1e-12, x, 0, 1)", 0, 1), "negative at x = 0.[23]"),
+        (("Density(1 + sin(20*x) - 1e-25, x, 0, 1)", 0, 1), "negative at x = 0.2356"),
+        (("Density(exp(x) - E*x - 1e-12, x, -1, 2.3)", 0, 1), "negative at x = (1|0.9999)"),
         (("Density(log(x), x, -1, 4)", 0, 1), "undefined at x = -"),
         (("Density(1/x, x, 0, 1)", 0, 1), "diverges at 0"),
         (("Density(0, x, 0, 1)", 0, 1), "0 everywhere"),

@@ -2,8 +2,7 @@ from fractions import Fraction
 
 import pytest
 from flint import arb
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from proofs_check.balls import precision
 from symcons import InputError, Undecided, credible_interval, density, expected_value, mass, moment, quantile
@@ -53,6 +52,8 @@ def test_a_credible_interval_leaves_equal_tails():
 def test_moments_and_expectations():
     a, b = 3 * 10**9, 7 * 10**9
     assert Fraction(a * b, (a + b) ** 2 * (a + b + 1)) in moment(f"Beta({a}, {b})", 2, central=True)
+    assert Fraction(1000, 9) in moment("Gamma(1000, rate=3)", 2, central=True)
+    assert Fraction(1, 12 * 10**200) in moment("Uniform(1, 1 + 1e-100)", 2, central=True)
     assert 0 in moment("Normal(3, sd=2)", 3, central=True)
     assert 12 in expected_value("k^2", "Poisson(3)", variable="k")
     assert Fraction(4, 3) in moment("Mixture([1/2, 1/2], [PointMass(2), Density(t, t, 0, 1)])")
