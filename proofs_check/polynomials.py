@@ -19,6 +19,7 @@ from flint import fmpq
 from proofs_check.budget import insist, spend
 
 MAX_TERMS = 5_000
+MAX_PAIRS = 30_000  # of terms in one product, during which no time limit is looked at
 MAX_BITS = 100_000
 MAX_ATOM_LENGTH = 50_000
 MAX_EXPANDED_POWER = 64
@@ -110,9 +111,10 @@ class Poly:
             return self if other == 1 else self._scaled(other)
         if self is ONE or other is ONE:
             return other if self is ONE else self
-        bits = self.bits + other.bits
+        bits, count = self.bits + other.bits, len(self.terms) * len(other.terms)
         insist(bits <= MAX_BITS, "a number is too large")
-        spend(len(self.terms) * len(other.terms) * (1 + bits // 500))
+        insist(count <= MAX_PAIRS, "an expression has too many terms")
+        spend(count * (1 + bits // 500))
         pairs = product(self.terms.items(), other.terms.items())
         return Poly([(m, a * b * c) for (left, a), (right, b) in pairs for m, c in _product(left, right)])
 

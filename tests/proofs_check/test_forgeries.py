@@ -205,6 +205,12 @@ def test_a_sum_of_vast_numbers_is_refused_before_it_is_added():
         check(certificate(claim, "", {"rule": "evaluate"}))
 
 
+def test_a_vast_product_is_refused_before_it_is_formed():
+    factor = "(" + "+".join(f"x^{k}" for k in range(400)) + ")"
+    with pytest.raises(InvalidCertificate, match="too many terms"):
+        check(certificate(f"{factor}*{factor} >= 0", "", {"rule": "state", "premises": [EVIDENT]}))
+
+
 def test_vast_powers_count_as_work():
     claim = "+".join(f"1/(10^19000 + {2 * i + 1})" for i in range(2000)) + " > 0"
     with pytest.raises(OutOfWork):
