@@ -144,7 +144,7 @@ class ScalarAnalysis(Analysis):
         from symcons.bayes.sample_size.cover import Cover
 
         around, likelihood = self.around, self.landscape.likelihood
-        if likelihood.concavity and len(self.places) == 1:
+        if likelihood.concavity:
             return by_chords(around, goal), "chords of the concave log-likelihood"
         statistics = len(likelihood.separated.statistics) if likelihood.separated and not likelihood.moves else 0
         # With several statistics a cover is tighter, but it may fail on an unbounded support.

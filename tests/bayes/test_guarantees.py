@@ -127,6 +127,18 @@ def test_the_block_test_errs_no_more_than_it_says():
         assert bound / 50 < max(error(p, n) for p in (0.1, 0.2, 0.3, 0.4, 0.5)) <= bound
 
 
+def test_the_sample_size_holds_for_tied_projections_at_the_ends_of_a_gap():
+    prior = "Mixture([1/2, 1/2], [Uniform(-3, -1), Uniform(1, 3)])"
+    n = sc.analyze("Laplace(t, 1)", prior, "Laplace(0, 1)", 0.25).sample_size(0.2, 0.1).n
+    grid = np.outer([-1, 1], np.linspace(1.005, 2.995, 200)).ravel()
+
+    def failure(n):
+        logs = -np.abs(stats.laplace.rvs(size=(200, n, 1), random_state=0) - grid).sum(axis=1)
+        return (special.softmax(logs, axis=1)[:, np.abs(grid) >= 1.25].sum(axis=1) > 0.1).mean()
+
+    assert failure(n) <= 0.2 < failure(n // 4)
+
+
 def test_the_sample_size_for_categories_holds():
     truth = np.array([0.2, 0.3, 0.5])
     n = (

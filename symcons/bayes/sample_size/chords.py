@@ -29,22 +29,26 @@ def by_chords(around: Neighbourhood, goal: Goal) -> int:
 
     Where the prior has little mass there, chords across the projection do better.
     """
-    landscape, centre = around.landscape, around.landscape.points[0].below
+    landscape = around.landscape
+    nearest = {-1: landscape.points[0], 1: landscape.points[-1]}
+    if any(nearest[-1] < piece.low < nearest[1] for piece in around.far):
+        raise Undecided("the prior has mass between the neighbourhoods of two projections")
     chorded = {sign: edge for sign, edge in around.sides.items() if landscape.feasible.holds(edge)}
     # One observation that an edge cannot give rules out everything beyond it.
     survivals = [around.survival(around.nearer(edge)).upper() for s, edge in around.sides.items() if s not in chorded]
-    cells = prior_cells(around) if chorded else []
 
     def size(inner: dict[int, Point], delta: Fraction) -> int:
+        cells = prior_cells(around, inner.values()) if chorded else []
         tails = [_tail(around, sign, inner[sign], cells, delta) for sign in chorded]
         return least_integer(
             lambda n: sum(tail(n) for tail in tails) + sum(chance**n for chance in survivals) <= ball(goal.alpha)
         )
 
-    def halfway(edge: Point) -> Point:
-        return Point.of(simplest(*sorted(centre + (edge.below - centre) * Fraction(k, 1000) for k in (498, 499))))
+    def halfway(sign: int) -> Point:
+        centre, edge = nearest[sign].below, chorded[sign].below
+        return Point.of(simplest(*sorted(centre + (edge - centre) * Fraction(k, 1000) for k in (495, 499))))
 
-    sizes = [attempt(lambda: size({sign: halfway(edge) for sign, edge in chorded.items()}, goal.delta))]
+    sizes = [attempt(lambda: size({sign: halfway(sign) for sign in chorded}, goal.delta))]
     if chorded:
         core = hull(around.sublevel(around.gap.min(arb(1)) / 50, accuracy=0.3))
         across = {1: core.low, -1: core.high}

@@ -5,7 +5,7 @@ level, the tail's integral falls with n, and the integral over the parameters th
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -89,9 +89,9 @@ def side_of(
     return Side(limit, far, near)
 
 
-def prior_cells(around: Neighbourhood) -> list[tuple[Piece, arb]]:
+def prior_cells(around: Neighbourhood, cuts: Iterable[Point] = ()) -> list[tuple[Piece, arb]]:
     """Fine around the projections and next to the edges, and ever coarser further out."""
-    marks = set()
+    marks = {cut.rational for cut in cuts if cut.rational is not None}
     step = around.eps / FINE_CELLS
     offsets = [step * k for k in range(FINE_CELLS)]
     outward = [step * (GROWTH**k - 1) for k in range(1, 32)]
