@@ -11,7 +11,7 @@ from proofs_check.polynomials import Poly, single, total
 from proofs_check.regions import Fact, Goal
 from proofs_check.scopes import Scope, condition
 from proofs_check.signs import NONNEGATIVE, POSITIVE
-from symcons.prover.moves import Move, combine, declining, likely_sign
+from symcons.prover.moves import Move, combine, declining, is_transcendental, likely_sign
 from symcons.prover.samples import looks_false
 from symcons.prover.sides import by_exponential
 from symcons.prover.writing import exponent_of, log_groups, of_atom, written
@@ -71,11 +71,11 @@ def _of_powers(goal: Goal) -> Iterator[list[Use]]:
 
 
 def _of_ratios(goal: Goal) -> Iterator[list[Use]]:
-    """Between two exponentials, the tangent to their ratio."""
+    """Between two exponentials, the tangent to their ratio. Powers and gamma functions do better by logarithms."""
     scope, groups = Scope(goal.region), by_exponential(goal.poly)
     for high, low in itertools.permutations(groups) if len(groups) == 2 else ():
         gap = _growth(high) - _growth(low)
-        if _growth(low) and likely_sign(high, goal.region) == POSITIVE:
+        if _growth(low) and not is_transcendental(gap) and likely_sign(high, goal.region) == POSITIVE:
             yield [Use(high * scope.exp(-gap), EXPONENTIAL, (gap,))]
 
 
