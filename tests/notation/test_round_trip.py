@@ -5,8 +5,7 @@ from fractions import Fraction
 import pytest
 import sympy
 from flint import arb
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from proofs_check.balls import enclose, precision
 from proofs_check.functions import FUNCTIONS

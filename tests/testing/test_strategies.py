@@ -1,8 +1,7 @@
 from fractions import Fraction
 
 import pytest
-from hypothesis import find, given
-from hypothesis import strategies as st
+from hypothesis import find, given, strategies as st
 
 import symcons as sc
 from symcons.testing import strategies
