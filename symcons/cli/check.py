@@ -30,7 +30,7 @@ def check(
         report = checking.check(list(paths), timeout, progress)
     shown = [Status.REFUTED] if quiet else NOTEWORTHY
     if form == "github":
-        print(*(step.annotation(strict) for step in report.steps if step.is_among(shown)), report.summary(), sep="\n")
+        print(*(step.annotation(strict) for step in report.steps if step.status in shown), report.summary(), sep="\n")
     elif form == "text" and not standalone:
         print(report.text(list(Status), list(Status)) if verbose else report.text(shown))
     else:

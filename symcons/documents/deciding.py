@@ -46,8 +46,16 @@ def _without_zero(claim: Claim, refutation: Finding) -> Finding:
     finding = decide(replace(claim, setting=replace(setting, given=(*setting.given, *zeros))))
     if finding.status not in (Status.PROVED, Status.CONDITIONAL, Status.DERIVED):
         return finding
-    status = Status.DERIVED if finding.status == Status.DERIVED else Status.CONDITIONAL
-    return replace(finding, status=status, conditions=(*finding.conditions, *(math(zero).text for zero in zeros)))
+    return _provided(finding, [math(zero).text for zero in zeros])
+
+
+def _provided(finding: Finding, conditions: Sequence[str]) -> Finding:
+    """The finding under hypotheses that the text omits. One that has no certificate says so."""
+    if not conditions:
+        return finding
+    notes = [finding.reason, "by computer algebra" * (finding.status == Status.DERIVED)]
+    reason = ", ".join(filter(None, notes))
+    return replace(finding, status=Status.CONDITIONAL, reason=reason, conditions=(*finding.conditions, *conditions))
 
 
 class _Decision:
@@ -154,7 +162,9 @@ class _Decision:
             missing = ", ".join([*found.conditions, *convergence])
             self.near_miss = Finding(Status.UNKNOWN, f"computer algebra gives it if {missing}, which is not assumed")
             return None
-        return Finding(Status.DERIVED, goal.note, (*goal.provisos, *found.conditions, *convergence))
+        derived, needed = Finding(Status.DERIVED, goal.note), (*goal.provisos, *found.conditions, *convergence)
+        # With directives, every sample agreed, so the hypotheses are the algebra's and not the step's.
+        return replace(derived, conditions=needed) if self.claim.strict else _provided(derived, needed)
 
     def _failure(self) -> Finding:
         goal, claim = self.goal, self.claim

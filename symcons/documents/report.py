@@ -16,7 +16,6 @@ SHOWN_WIDTH = 160
 GITHUB_LEVELS = {
     Status.REFUTED: "error",
     Status.CONDITIONAL: "notice",
-    Status.DERIVED: "notice",
     Status.UNKNOWN: "warning",
     Status.UNREAD: "warning",
 }
@@ -59,10 +58,6 @@ class Step(Result):
             self.reason,
         ]
         return "; ".join(filter(None, sentences))
-
-    def is_among(self, statuses: Sequence[Status]) -> bool:
-        """A derived step that needs hypotheses is listed with the conditional ones."""
-        return self.status in statuses or (bool(self.conditions) and Status.CONDITIONAL in statuses)
 
     def headline(self) -> str:
         advice = f" (try: {self.suggestion})" if self.suggestion else ""
@@ -135,7 +130,7 @@ class Report(Result):
     def text(self, shown: Sequence[Status] = NOTEWORTHY, in_full: Sequence[Status] = (Status.REFUTED,)) -> str:
         """The linter's report: a line for each step whose status is `shown`, with its source if that is `in_full`."""
         lines = [
-            repr(step) if step.status in in_full else step.headline() for step in self.steps if step.is_among(shown)
+            repr(step) if step.status in in_full else step.headline() for step in self.steps if step.status in shown
         ]
         return "\n".join([*lines, self.summary()])
 

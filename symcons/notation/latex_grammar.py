@@ -9,7 +9,7 @@ from fractions import Fraction
 from itertools import takewhile
 from typing import NoReturn, TypeVar
 
-from proofs_check.terms import App, Num, Relation, Term, Var, call
+from proofs_check.terms import App, Num, Relation, Term, Var, call, variables
 from symcons.notation import (
     latex_calculus as calculus,
     latex_functions as functions,
@@ -19,7 +19,7 @@ from symcons.notation import (
 from symcons.notation.forms import heads, joined, written
 from symcons.notation.latex_tokens import SPACED, TIGHT, Token, refuse
 from symcons.notation.reading import INFINITY
-from symcons.notation.symbols import FENCES, FUNCTION_COMMANDS, LETTERS, RELATION_SIGNS
+from symcons.notation.symbols import FENCES, FUNCTION_COMMANDS, FUNCTION_LETTERS, LETTERS, RELATION_SIGNS
 
 MAX_NESTING = 40
 MAX_DEPTH = 70
@@ -211,11 +211,19 @@ class Grammar:
             refuse("a number before a fraction may be a product or a mixed number")
         if token.gap == TIGHT and re.fullmatch("(?![U-Z]{2})[A-Z]{2}", before.text + token.text):
             self.doubts.append(f"{before.text}{token.text} may be one name, or a product of matrices")
+        if token.text == "(" and isinstance(written(factor), Var) and (named := self._functions_in(previous)):
+            self.ambiguous(f"a formula in {min(named)} may be applied to what follows, or multiply it")
         if isinstance(factor, Num) and token.text.isdigit() and isinstance(previous, Var):
             self.doubts.append("a digit after a letter may be its subscript")
         if before.text == r"\Delta" or (before.text == "d" and token.gap == TIGHT and names.starts_symbol(token.text)):
             self.doubts.append(f"'{before.text}' may mark an increment")
         return factor
+
+    def _functions_in(self, term: Term) -> set[str]:
+        """The symbols that may name functions, in a term such as `f + g` or `f/g`."""
+        known = self.vocabulary
+        named = variables(term) if isinstance(term, App) and term.head in ("+", "/") else set()
+        return named & (FUNCTION_LETTERS | known.called | known.declared) - known.scalars
 
     def divisor(self, dividend: Term) -> Term:
         """`x/2y` is x/(2y) by custom. Where custom is not so firm, it is not read."""

@@ -103,7 +103,7 @@ def test_matrices_are_never_taken_for_numbers(steps, text):
 def test_omitted_hypotheses_are_named(steps):
     root, product = steps(r"\[ \sqrt{\sigma^2} = \sigma \] \[ \log \prod_{i=1}^n x_i = \sum_{i=1}^n \log x_i \]")
     assert (root.status, root.conditions) == ("conditional", ("sigma > 0",))
-    assert (product.status, product.conditions) == ("derived", ("x_i > 0",))
+    assert (product.status, product.conditions) == ("conditional", ("x_i > 0",))
 
 
 def test_earlier_equations_serve_as_definitions_and_are_cited(steps):
@@ -142,6 +142,6 @@ def test_a_usual_constraint_that_would_mend_a_step_is_suggested(steps):
     assert (step.status, step.suggestion) == ("unknown", "% symcons: assume q = 1 - p")
 
 
-def test_the_report_lists_a_derived_step_that_needs_hypotheses(write):
+def test_a_conditional_step_without_a_certificate_says_so(write):
     report = check(write(r"\[ \int_0^\infty e^{-cx} dx = 1/c \]"))
-    assert "derived: holds if c > 0" in report.text()
+    assert "conditional: holds if c > 0; by computer algebra" in report.text()

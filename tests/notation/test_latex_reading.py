@@ -92,6 +92,8 @@ def test_functions_and_indexed_data_stay_opaque():
         (r"\prod_{i=1}^n x_i \theta", "where the product ends"),
         (r"\prod_{j=1}^k (n - j) / k!", "inside the product or outside"),
         (r"\log 1/x", "add brackets"),
+        (r"(f + g)(x)", "may be applied"),
+        (r"p(x) \frac{p}{q}(x)", "may be applied"),
         (r"\log \Gamma(a) b", "may go on further"),
         (r"\theta^{(t+1)}", "an index or a power"),
         (r"a + b \wedge c", "how far"),
