@@ -182,7 +182,7 @@ def _curvature_of_kl(law: Distribution, names: Sequence[str], question: Question
     taken = law.symbols | {symbol.name for symbol in question.facts.symbols}
     copies = {name: fresh(name + "_", taken) for name in names}
     other = law.at({name: Var(copy) for name, copy in copies.items()})
-    divergence = kl(law, other, question.conditions, question.integers, question.facts.deadline.remaining).main
+    divergence = kl(law, other, question.conditions, question.integers, question.facts.deadline.as_timeout).main
     back = {Symbol(copy): Symbol(name) for name, copy in copies.items()}
     rows = [[tidy(divergence.diff(i, j).xreplace(back), question.facts) for j in back] for i in back]
     return ImmutableMatrix(rows)

@@ -27,7 +27,7 @@ from symcons.notation.text import show
 from symcons.notation.typesetting import Math
 from symcons.results.enclosure import Enclosure
 from symcons.results.formula import Formula
-from symcons.results.limits import Deadline
+from symcons.results.limits import require_time_limit
 
 TIMEOUT = 10.0
 ADVICE = "With numbers for all parameters, the result is an enclosure."
@@ -61,7 +61,7 @@ class Question:
         self.x = Symbol(fresh(variable, names))
         self.laws, held = hold(laws, names | {self.x.name}) if holding else (list(laws), {})
         self.facts = Facts(
-            frozenset(map(Symbol, names)), frozenset(map(Symbol, self.integers)), Deadline(timeout), held=held
+            frozenset(map(Symbol, names)), frozenset(map(Symbol, self.integers)), require_time_limit(timeout), held=held
         )
         constraints = [c for law in self.laws for c in law.constraints if variables(c.left, c.right) - names]
         for relation in [*self.conditions, *constraints, *(r for r in stated if not variables(r.left, r.right))]:

@@ -1,7 +1,6 @@
 """`check`: read manuscripts, and decide their steps on several cores."""
 
 import dataclasses
-import numbers
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +15,7 @@ from symcons.documents.sources import SUFFIXES, Source, place_of
 from symcons.errors import InputError, TimeLimit, Undecided
 from symcons.notation.typesetting import math
 from symcons.results.base import Status
-from symcons.results.limits import run_limited
+from symcons.results.limits import require_time_limit, run_limited
 
 MOST_WORKERS = 4
 CLAIMS_PER_WORKER = 20  # a worker takes about as long to start as to decide this many
@@ -31,8 +30,7 @@ def check(
 
     `timeout` is the most seconds to spend on one step. `progress` is called with the steps done and the steps in all.
     """
-    if not isinstance(timeout, numbers.Real) or not 0 < timeout < 1e6:
-        raise InputError(f"the time limit must be a positive number of seconds, not {timeout!r}")
+    timeout = require_time_limit(timeout).seconds
     found: list[Link] = []
     files: dict[Path, str] = {}
     for path in _documents(paths):

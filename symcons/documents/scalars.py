@@ -116,7 +116,7 @@ def attempts(scalar: Scalar, strict: bool, deadline: Deadline, seconds: float) -
         worlds = [world for style in COMMON_STYLES if (world := scalar.world(extra, style))]
         if not strict and any(world.holds(scalar.relation) is False for world in worlds):
             continue
-        verdict = scalar.prove(scalar.relation, extra, min(seconds, deadline.remaining))
+        verdict = scalar.prove(scalar.relation, extra, min(seconds, deadline.as_timeout))
         if worlds or verdict.status != Status.PROVED or _is_met(scalar, extra):
             yield Attempt(verdict, [scalar.shown(condition) for condition in extra])
 

@@ -1,7 +1,6 @@
 """`prove`: search by turns for a counterexample and for a proof, and have the checker replay what is found."""
 
 import math
-import numbers
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -14,7 +13,7 @@ from proofs_check.replay import MAX_WORK, check
 from proofs_check.rules import state
 from proofs_check.scopes import Scope
 from proofs_check.signs import POSITIVE, ZERO
-from symcons.errors import InputError, TimeLimit
+from symcons.errors import TimeLimit
 from symcons.prover.counterexamples import SOURCES, Hunt, hunts_for
 from symcons.prover.moves import declining
 from symcons.prover.proofs import Prover, as_json
@@ -22,7 +21,7 @@ from symcons.prover.reports import contradictory, proved, refuted, stopped, unkn
 from symcons.prover.statements import Statement, read_statement
 from symcons.prover.witnesses import as_terms, as_texts, broken_link, is_allowed, simplified
 from symcons.results.base import Status
-from symcons.results.limits import Deadline
+from symcons.results.limits import require_time_limit
 from symcons.results.verdict import Verdict
 
 Finding = tuple[Status, dict[str, Any]]
@@ -45,12 +44,6 @@ def prove(claim: Any, given: Iterable[Any] = (), integers: Iterable[Any] = (), t
 def refute(claim: Any, given: Iterable[Any] = (), integers: Iterable[Any] = (), timeout: float = 10) -> Verdict:
     """Like `prove`, but it looks for a counterexample only: the status is `refuted` or `unknown`."""
     return _Search(read_statement(claim, given, integers), timeout).run(proving=False)
-
-
-def require_time_limit(timeout: Any) -> Deadline:
-    if not isinstance(timeout, numbers.Real) or not float(timeout) > 0:
-        raise InputError(f"the time limit must be a positive number of seconds, not {timeout!r}")
-    return Deadline(float(timeout))
 
 
 class _Search:

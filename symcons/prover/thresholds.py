@@ -10,10 +10,10 @@ from symcons.errors import InputError, Undecided
 from symcons.notation.reading import as_term, rational
 from symcons.notation.text import show
 from symcons.prover.lines import simplest_between
-from symcons.prover.search import CONTRADICTION, prove, require_time_limit
+from symcons.prover.search import CONTRADICTION, prove
 from symcons.prover.statements import Statement, read_statement
 from symcons.results.base import Status
-from symcons.results.limits import Deadline
+from symcons.results.limits import Deadline, require_time_limit
 from symcons.results.threshold import Threshold, as_decimal
 from symcons.results.verdict import Verdict
 
@@ -58,7 +58,7 @@ class _Bisection:
         """The claim with one more hypothesis on the parameter, in a share of the time."""
         self.deadline.check()
         hypothesis = show(Relation(Var(self.name), op, as_decimal(value)))
-        seconds = max(min(self.deadline.seconds * share, self.deadline.remaining), 1e-3)
+        seconds = min(self.deadline.seconds * share, self.deadline.as_timeout)
         statement = self.statement
         return prove(statement.claim_text, [*statement.given_texts, hypothesis], statement.integer_texts, seconds)
 

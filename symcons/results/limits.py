@@ -6,6 +6,7 @@ SymPy call runs in a worker process that can be killed.
 
 import atexit
 import contextlib
+import numbers
 import os
 import pickle
 import queue
@@ -16,10 +17,11 @@ import time
 from collections.abc import Callable
 from typing import IO, Any, TypeVar
 
-from symcons.errors import TimeLimit, Undecided
+from symcons.errors import InputError, TimeLimit, Undecided
 
 T = TypeVar("T")
 START_SECONDS = 60
+LONGEST_WAIT = 1e6  # seconds; a lock cannot wait for an infinite time
 
 
 class Deadline:
@@ -31,9 +33,21 @@ class Deadline:
     def remaining(self) -> float:
         return max(self.end - time.monotonic(), 0.0)
 
+    @property
+    def as_timeout(self) -> float:
+        """What remains, for a function that refuses a `timeout` of 0."""
+        return max(self.remaining, 1e-3)
+
     def check(self) -> None:
         if time.monotonic() >= self.end:
             raise TimeLimit(f"no answer within {self.seconds:g} s")
+
+
+def require_time_limit(timeout: Any) -> Deadline:
+    """The deadline for a `timeout` that a user gave."""
+    if not isinstance(timeout, numbers.Real) or not float(timeout) > 0:
+        raise InputError(f"the time limit must be a positive number of seconds, not {timeout!r}")
+    return Deadline(min(float(timeout), LONGEST_WAIT))
 
 
 def _receive(stream: IO[bytes], deliver: Callable[[Any], None]) -> None:

@@ -98,3 +98,9 @@ run_limited(600, time.sleep, 600)
         parent.send_signal(signal.SIGINT)
     with pytest.raises(ProcessLookupError):
         os.kill(worker, 0)
+
+
+@pytest.mark.parametrize("command", ["check", "derive", "prove", "threshold"])
+def test_a_time_limit_must_be_positive(cli, command):
+    done = cli(command, *USES[command], "--timeout", "0")
+    assert done.returncode == 2 and "positive number of seconds" in done.stderr
